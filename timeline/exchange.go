@@ -1,0 +1,160 @@
+// Package timeline is the one model of HTTP traffic: what every reader
+// produces and the analysis consumes, whatever the transport was.
+package timeline
+
+import "strings"
+
+// An Exchange is one HTTP request and what came of it.
+type Exchange struct {
+	Request  Request
+	Response Response
+	Outcome  Outcome
+	Protocol Protocol
+
+	// Client is the sender's IP address without a port, or "" if unknown.
+	Client string
+	// Connection is equal for exchanges of one input that shared a
+	// connection, and 0 if unknown.
+	Connection uint64
+
+	// Issued is when the request was first under way: queued, or opening its
+	// connection. It equals Sent when nothing earlier is known.
+	Issued Instant
+	// Sent is when the first byte of the request left. Zero means that the
+	// input gave no usable time.
+	Sent Instant
+	// Received is when the final response head arrived, or when the
+	// connection was seen to fail. It is zero if neither happened.
+	Received Instant
+	// Finished is when the last body byte or trailer that the reader waited
+	// for arrived. It equals Received when the reader waited for none.
+	Finished Instant
+	// Horizon promises that no exchange delivered after this one was sent
+	// before it. Readers that cannot promise that leave it zero.
+	Horizon Instant
+
+	Origin Origin
+	// Code is the source line that made the request, where the input names it.
+	Code *CodeLocation
+	// Saved is the raw _retrylint field of a HAR entry that retrylint wrote.
+	Saved []byte
+}
+
+// A Request is what the client sent.
+type Request struct {
+	Method string
+	// Scheme is "http" or "https".
+	Scheme string
+	// Host is in lower case, without userinfo, and has a port only when it is
+	// not the scheme's default. See CanonicalHost.
+	Host string
+	// Target is the path and query as sent, without a fragment. It is empty
+	// for CONNECT.
+	Target string
+	// UserInfo is the "user:password" part of the URL, if it had one.
+	UserInfo string
+	Header   Header
+	Body     Body
+}
+
+// Path returns the target without its query.
+func (r *Request) Path() string {
+	path, _, _ := strings.Cut(r.Target, "?")
+	return path
+}
+
+// Query returns what follows the "?" of the target.
+func (r *Request) Query() string {
+	_, query, _ := strings.Cut(r.Target, "?")
+	return query
+}
+
+// URL returns the absolute URL without userinfo. It may still hold secrets.
+func (r *Request) URL() string {
+	return r.Scheme + "://" + r.Host + r.Target
+}
+
+// CanonicalHost puts a Host header or URL authority in the form of Request.Host.
+func CanonicalHost(scheme, authority string) string {
+	defaultPort := ":80"
+	if scheme == "https" {
+		defaultPort = ":443"
+	}
+	return strings.ToLower(strings.TrimSuffix(authority, defaultPort))
+}
+
+// A Response is the server's final answer; interim 1xx replies are not kept.
+type Response struct {
+	// Status is 0 when there was no response.
+	Status  int
+	Header  Header
+	Trailer Header
+	Body    Body
+}
+
+// An Outcome says how an exchange ended.
+type Outcome uint8
+
+const (
+	// Answered means that a final response head was seen.
+	Answered Outcome = iota
+	// Dropped means that a reset, close or timeout was observed instead.
+	Dropped
+	// Refused means that the request is known not to have been processed:
+	// REFUSED_STREAM, a stream above GOAWAY's last id, a failed connect.
+	Refused
+	// Cancelled means that the client or browser gave up or blocked it.
+	Cancelled
+	// Lost means that the capture misses the response, or ends before it.
+	Lost
+	// Cached means that it was answered without the network.
+	Cached
+)
+
+// A Protocol is the HTTP version that carried an exchange.
+type Protocol uint8
+
+// The HTTP versions. An input that does not say counts as HTTP1.
+const (
+	HTTP1 Protocol = iota
+	HTTP2
+	HTTP3
+)
+
+// String returns the name that HAR files use.
+func (p Protocol) String() string {
+	return [...]string{"HTTP/1.1", "HTTP/2", "HTTP/3"}[p]
+}
+
+// Judgeable reports whether the exchange is a timed request that went to an
+// API. The others are listed in a timeline and otherwise left alone.
+func (e *Exchange) Judgeable() bool {
+	return e.Sent != 0 && e.Outcome != Cached && e.Request.Method != "CONNECT"
+}
+
+// An Origin is a place in an input.
+type Origin struct {
+	// File is the input's name as the user gave it.
+	File string
+	// Line is where a HAR entry starts, from 1.
+	Line int
+	// Packet and ResponsePacket are the packets that began the request and
+	// the response, from 1, as Wireshark counts them.
+	Packet, ResponsePacket int
+}
+
+// A CodeLocation is a line of the program that made a request.
+type CodeLocation struct {
+	// File is a path or, from a browser, the script's URL.
+	File string
+	// Line and Column count from 1; 0 is unknown.
+	Line, Column int
+}
+
+// A Sink takes what a reader finds, from one goroutine at a time. It owns
+// each exchange that it is given. Exchanges come as they complete (from a HAR,
+// in file order), so one long-lived response holds up no other.
+type Sink interface {
+	Exchange(*Exchange)
+	Note(Note)
+}
