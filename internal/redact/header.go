@@ -1,0 +1,59 @@
+package redact
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"retrylint/timeline"
+)
+
+// Header keeps only the fields that bear on throttling and retries, since any
+// other may be someone's own credential.
+func Header(header timeline.Header) timeline.Header {
+	var kept timeline.HeaderBuilder
+	for name, value := range header.All() {
+		switch {
+		case name == "location":
+			kept.AddString(name, URL(value))
+		case isRequestID(name):
+			kept.AddString(name, standIn(value))
+		case isHarmless(name):
+			kept.AddString(name, Text(value))
+		}
+	}
+	return kept.Build()
+}
+
+// isRequestID recognises the fields that matter only by being equal or not.
+func isRequestID(name string) bool {
+	return strings.Contains(name, "idempoten") || strings.HasSuffix(name, "request-id") || strings.HasSuffix(name, "invocation-id")
+}
+
+// standIn replaces a value by another that is equal just when the values are.
+func standIn(value string) string {
+	if value == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(value))
+	return hex.EncodeToString(sum[:8])
+}
+
+func isHarmless(name string) bool {
+	switch name {
+	case "accept", "age", "cache-control", "connection", "content-length", "content-type", "date", "host", "server",
+		"upgrade", "user-agent", "x-user-agent", "x-amz-user-agent", "x-goog-api-client", "sdkversion",
+		"access-control-request-method", "anthropic-version", "x-github-api-version", "x-poll-interval",
+		"amz-sdk-request", "x-amz-target", "x-amzn-errortype", "x-amzn-query-error", "x-ms-error-code", "grpc-status":
+		return true
+	}
+	if isSecretName(name) {
+		return false
+	}
+	for _, part := range []string{"retry", "ratelimit", "rate-limit", "throttle", "x-stainless-"} {
+		if strings.Contains(name, part) {
+			return true
+		}
+	}
+	return false
+}

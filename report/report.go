@@ -1,0 +1,59 @@
+// Package report writes a result for people and for machines, one file to a
+// format. It judges nothing, and the same report always gives the same bytes.
+package report
+
+import "retrylint/analyze"
+
+// A Report is everything that one command has to say.
+type Report struct {
+	// Result may be nil when there is a Scorecard.
+	Result *analyze.Result
+	// Rules are the rules that findings may name.
+	Rules   []*analyze.Rule
+	Version string
+	// Inputs are the captures, as the user named them.
+	Inputs []string
+	// FailOn is the least level that fails the run. Its zero value is never.
+	FailOn analyze.Level
+	// Unchecked says why nothing could be checked, or that an input was
+	// damaged. While it is set, no format looks clean.
+	Unchecked string
+	// Ignored and Baselined count the findings that were taken out of Result.
+	Ignored, Baselined int
+	// Notices are sentences about the run that are not findings.
+	Notices   []string
+	Scorecard *Scorecard
+}
+
+// A Scorecard is how one command fared in each scenario of a probe.
+type Scorecard struct {
+	Command   string
+	Notes     []string
+	Scenarios []Scenario
+}
+
+// A Scenario is one run of a probed command.
+type Scenario struct {
+	Name   string
+	Result Result
+	// Behaviour is what the client did, such as "gave up at once".
+	Behaviour string
+	Findings  []analyze.Finding
+}
+
+// A Result is the verdict on a scenario. Its value appears in reports.
+type Result string
+
+// The results of a scenario.
+const (
+	Pass     Result = "pass"
+	Fail     Result = "fail"
+	Untested Result = "untested"
+)
+
+// A Style says how text for a terminal may look.
+type Style struct {
+	Color bool
+	// Width is the number of columns; 0 means 80.
+	Width int
+}
