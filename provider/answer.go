@@ -1,0 +1,150 @@
+package provider
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"retrylint/timeline"
+)
+
+// An answer is a response, or an error or batch item inside one, that needs a
+// closer look.
+type answer struct {
+	request *timeline.Request
+	bucket  string
+	status  int
+	fields  []field
+	body    string
+	// bodyLost says that the input lacks a body that might have told more.
+	bodyLost bool
+	// inner is the failure that followed a 200, if that is what is being read.
+	inner innerError
+	clock clock
+}
+
+type field struct{ name, value string }
+
+func newAnswer(exchange *timeline.Exchange, inner innerError, bucket string) *answer {
+	response := &exchange.Response
+	a := &answer{
+		request: &exchange.Request, bucket: bucket, inner: inner, status: response.Status,
+		fields: make([]field, 0, 16), body: view(response.Body.Data),
+		bodyLost: response.Body.Missing && len(response.Body.Data) == 0,
+		clock:    clockOf(exchange),
+	}
+	for name, value := range response.Header.All() {
+		a.fields = append(a.fields, field{name, value})
+	}
+	if inner.status != 0 {
+		a.status, a.body = inner.status, inner.body
+		a.clock.startAt(exchange.Finished)
+	}
+	return a
+}
+
+func (a *answer) lookup(name string) (value string, found bool) {
+	for _, f := range a.fields {
+		if f.name == name {
+			return f.value, true
+		}
+	}
+	return "", false
+}
+
+func (a *answer) field(name string) string {
+	value, _ := a.lookup(name)
+	return value
+}
+
+func (a *answer) has(name string) bool {
+	_, found := a.lookup(name)
+	return found
+}
+
+// json returns the value at a path of the body.
+func (a *answer) json(path string) gjson.Result { return gjson.Get(a.body, path) }
+
+// read gives the answer its meaning: plain HTTP first, then the dialect's
+// corrections, then the team's own.
+func (a *answer) read(api *API) Signal {
+	d := dialectOf(a)
+	signal := Signal{Kind: a.plainKind(), Dialect: d.name, Scope: d.scope, InBody: a.inner.status != 0}
+	asked, malformed := a.askedWait()
+	signal.Hint = asked
+	if d.refine != nil && a.status >= http.StatusBadRequest {
+		d.refine(a, &signal)
+	}
+	if api != nil {
+		api.refine(a, &signal)
+	}
+	switch signal.Kind {
+	case Throttled:
+		signal.offer(a.windowHint(d != &plainHTTP, false))
+		if d.name != "" {
+			signal.offer(proseHint(a.json("error.message").Str))
+		}
+		signal.BadRetryAfter = malformed
+	case Redirect, ServerError:
+		signal.BadRetryAfter = malformed
+	case Success:
+		signal.Hint = a.windowHint(d != &plainHTTP, true)
+	default:
+		signal.Hint = Hint{}
+	}
+	if signal.Hint.Source == NoHint && !signal.Kind.IsThrottle() {
+		signal.Scope = ScopeUnknown
+	}
+	signal.Unconfirmed = signal.Unconfirmed || a.clock.assumedFor(signal.Hint)
+	return signal
+}
+
+// plainKind is what the status means when no dialect says otherwise.
+func (a *answer) plainKind() Kind {
+	switch status := a.status; {
+	case status < http.StatusMultipleChoices, status == http.StatusNotModified:
+		return Success
+	case status < http.StatusBadRequest:
+		return Redirect
+	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable,
+		status == http.StatusRequestEntityTooLarge && a.has("retry-after"):
+		return Throttled
+	case status >= http.StatusInternalServerError:
+		return ServerError
+	case isRejection(status) && !a.mayPass():
+		return Rejected
+	}
+	return NotYet
+}
+
+func isRejection(status int) bool {
+	switch status {
+	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden,
+		http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		return true
+	}
+	return false
+}
+
+// mayPass reports whether a rejection shows any sign of being temporary, in
+// which case repeating the request is no fault.
+func (a *answer) mayPass() bool {
+	if a.has("retry-after") || a.field("x-should-retry") == "true" || a.field(stripeShouldRetry) == "true" {
+		return true
+	}
+	if a.status != http.StatusBadRequest && a.status != http.StatusForbidden {
+		return false
+	}
+	// The first two are OAuth's device flow, which polls through 400s.
+	return containsAny(strings.ToLower(a.body), "authorization_pending", "slow_down",
+		"rate limit", "ratelimit", "rate_limit", "rate-limit", "throttl", "too many requests", "request limit")
+}
+
+// doubtRejection is for APIs that throttle with a 400 or 403, which only the
+// body tells from a rejection.
+func (a *answer) doubtRejection(signal *Signal) {
+	if a.bodyLost && (a.status == http.StatusBadRequest || a.status == http.StatusForbidden) {
+		signal.Kind = NotYet
+	}
+}

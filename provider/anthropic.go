@@ -1,0 +1,43 @@
+package provider
+
+import (
+	"net/http"
+	"strings"
+)
+
+const statusOverloaded = 529
+
+var anthropic = dialect{
+	name:  "Anthropic",
+	hosts: []string{"api.anthropic.com"},
+	marks: []string{"anthropic-organization-id", "anthropic-ratelimit-requests-remaining", "anthropic-ratelimit-tokens-remaining"},
+	shape: func(a *answer) bool {
+		return a.json("type").Str == "error" && strings.HasSuffix(a.json("error.type").Str, "_error") && !a.json("error.param").Exists() ||
+			a.status == statusOverloaded && a.request.Header.Has("anthropic-version")
+	},
+	scope:  ScopeBucket,
+	refine: refineAnthropic,
+}
+
+func refineAnthropic(a *answer, signal *Signal) {
+	kind, message := a.json("error.type").Str, a.json("error.message").Str
+	usageLimit := strings.HasPrefix(message, "You have reached your") && strings.Contains(message, "API usage limits")
+	switch {
+	case kind == "billing_error" || a.status == http.StatusPaymentRequired:
+		signal.stop("billing problem", ScopeHost)
+	case strings.HasPrefix(message, "Your credit balance is too low"):
+		signal.stop("credits spent", ScopeHost)
+		signal.Unconfirmed = true
+	// A spend limit that comes with a wait does end with it.
+	case a.json("error.details.error_code").Str == "enforced_spend_limit_reached", usageLimit:
+		if signal.Hint.Source == NoHint || a.status != http.StatusTooManyRequests {
+			signal.stop("spend limit reached", ScopeHost)
+		}
+	case kind == "overloaded_error" || a.status == statusOverloaded:
+		signal.throttle("overloaded")
+		a.modelScope(signal)
+	case a.status == http.StatusTooManyRequests:
+		signal.throttle("rate limit")
+		a.modelScope(signal)
+	}
+}

@@ -1,0 +1,17 @@
+package provider
+
+var atlassian = dialect{
+	name:  "Atlassian",
+	hosts: []string{".atlassian.net", "api.atlassian.com"},
+	marks: []string{"ratelimit-reason", "x-ratelimit-nearlimit"},
+	scope: ScopeEndpoint,
+	refine: func(a *answer, signal *Signal) {
+		switch a.field("ratelimit-reason") {
+		case "jira-per-issue-on-write":
+			signal.Reason, signal.Scope = "too many writes to one issue", ScopeRequest
+		case "jira-quota-tenant-based", "jira-quota-global-based":
+			signal.Reason, signal.Scope = "hourly quota", ScopeHost
+			signal.Unconfirmed = true
+		}
+	},
+}

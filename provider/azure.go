@@ -1,0 +1,71 @@
+package provider
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+var azureOpenAI = dialect{
+	name:  "Azure OpenAI",
+	hosts: []string{".openai.azure.com"},
+	shape: func(a *answer) bool { return strings.Contains(a.request.Path(), "/openai/deployments/") },
+	scope: ScopeBucket,
+	refine: func(a *answer, signal *Signal) {
+		refineOpenAI(a, signal)
+		// API Management answers for a spent quota in front of the deployment.
+		if a.status == http.StatusForbidden && strings.Contains(strings.ToLower(a.json("message").Str), "quota") {
+			if signal.Hint.Source == NoHint {
+				signal.stop("quota spent", ScopeBucket)
+			} else {
+				signal.throttle("quota spent for now")
+			}
+		}
+	},
+}
+
+var cosmos = dialect{
+	name:  "Cosmos DB",
+	hosts: []string{".documents.azure.com"},
+	marks: []string{"x-ms-request-charge"},
+	// The limit is a partition's, and the URL does not show the partition.
+	scope: ScopeRequest,
+}
+
+var resourceManager = dialect{
+	name:  "Azure Resource Manager",
+	hosts: []string{"management.azure.com", "management.usgovcloudapi.net", "management.chinacloudapi.cn"},
+	marks: []string{"x-ms-routing-request-id"},
+	shape: func(a *answer) bool { return slices.ContainsFunc(a.fields, isSubscriptionCounter) },
+	// Resource providers throttle too, each by its own rules.
+	scope: ScopeEndpoint,
+	refine: func(a *answer, signal *Signal) {
+		spent := slices.ContainsFunc(a.fields, func(f field) bool { return isSubscriptionCounter(f) && f.value == "0" })
+		switch code := a.json("error.code").Str; {
+		case code == "RetryableErrorDueToAnotherOperation":
+			signal.Reason, signal.Scope = "resource locked", ScopeResource
+		case a.bucket != "" && (spent || code == "SubscriptionRequestsThrottled"):
+			signal.Scope = ScopeBucket
+		}
+	},
+}
+
+func isSubscriptionCounter(f field) bool {
+	return strings.HasPrefix(f.name, "x-ms-ratelimit-remaining-subscription-")
+}
+
+// subscriptionBucket tells a subscription's reads, writes and deletes apart.
+func subscriptionBucket(method, path string) string {
+	subscription, _ := cutSegment(path)
+	if method == http.MethodDelete {
+		return intern(subscription, "deletes")
+	}
+	return intern(subscription, access(method))
+}
+
+func access(method string) string {
+	if methodEffect(method) == Reads {
+		return "reads"
+	}
+	return "writes"
+}

@@ -1,0 +1,64 @@
+package provider
+
+import (
+	"slices"
+	"strings"
+)
+
+// A dialect is how one API departs from plain HTTP. It is recognised by any of
+// its hosts, its marks or its shape, so that gateways and mocks count.
+type dialect struct {
+	name string
+	// hosts are names or, with a leading dot, their endings.
+	hosts []string
+	// marks are response fields that only this API sends.
+	marks []string
+	// shape recognises an answer by anything else. It may be nil.
+	shape func(*answer) bool
+	// scope is how far a throttle reaches unless refine says otherwise.
+	scope Scope
+	// refine corrects the signal that plain HTTP gives an error. It may be nil.
+	refine func(*answer, *Signal)
+}
+
+// dialects are tried in order. Those that other APIs are hosted on or borrow a
+// shape from come after the borrowers.
+var dialects = []*dialect{
+	&grpc, &gitHub, &stripe, &anthropic, &azureOpenAI, &openAI, &gemini, &google,
+	&sharePoint, &cosmos, &resourceManager, &graph, &slack, &discord, &shopify,
+	&gitLab, &atlassian, &cloudflare, &kubernetes, &dockerHub, &aws,
+}
+
+// plainHTTP is the dialect of an API that we do not know.
+var plainHTTP dialect
+
+func dialectOf(a *answer) *dialect {
+	for _, d := range dialects {
+		if d.serves(a.request.Host) || slices.ContainsFunc(d.marks, a.has) || d.shape != nil && d.shape(a) {
+			return d
+		}
+	}
+	return &plainHTTP
+}
+
+func (d *dialect) serves(host string) bool {
+	host, _, _ = strings.Cut(host, ":")
+	return slices.ContainsFunc(d.hosts, func(known string) bool {
+		return host == known || known[0] == '.' && strings.HasSuffix(host, known)
+	})
+}
+
+// throttle makes the signal a temporary refusal.
+func (s *Signal) throttle(reason string) { s.Kind, s.Reason = Throttled, reason }
+
+// stop makes the signal a refusal that waiting cannot fix.
+func (s *Signal) stop(reason string, scope Scope) {
+	s.Kind, s.Reason, s.Scope = QuotaSpent, reason, scope
+}
+
+// offer sets the hint unless there is one already.
+func (s *Signal) offer(hint Hint) {
+	if s.Hint.Source == NoHint {
+		s.Hint = hint
+	}
+}

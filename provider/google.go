@@ -1,0 +1,94 @@
+package provider
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var google = dialect{
+	name:   "Google",
+	hosts:  []string{".googleapis.com"},
+	shape:  isGoogleError,
+	scope:  ScopeEndpoint,
+	refine: refineGoogle,
+}
+
+var gemini = dialect{
+	name:  "Gemini",
+	hosts: []string{"generativelanguage.googleapis.com", "aiplatform.googleapis.com"},
+	shape: func(a *answer) bool { return inferencePathOf(a.request.Path()) != notInference && isGoogleError(a) },
+	scope: ScopeBucket,
+	refine: func(a *answer, signal *Signal) {
+		a.modelScope(signal)
+		refineGoogle(a, signal)
+	},
+}
+
+// googleError returns the error object, which streaming methods wrap in a list.
+func googleError(a *answer) gjson.Result {
+	if failure := a.json("error"); failure.Exists() {
+		return failure
+	}
+	return a.json("0.error")
+}
+
+func isGoogleError(a *answer) bool {
+	failure := googleError(a)
+	return failure.Get("code").Type == gjson.Number &&
+		(failure.Get("status").Type == gjson.String || failure.Get("errors.0.reason").Exists())
+}
+
+func refineGoogle(a *answer, signal *Signal) {
+	if a.status != http.StatusForbidden && signal.Kind != Throttled {
+		return
+	}
+	failure := googleError(a)
+	switch failure.Get("errors.0.reason").Str {
+	case "rateLimitExceeded", "userRateLimitExceeded":
+		signal.throttle("rate limit")
+	case "dailyLimitExceeded", "quotaExceeded":
+		// On a 429 the same reasons are given for limits that soon pass.
+		if a.status == http.StatusForbidden {
+			signal.stop("quota spent", signal.Scope)
+			signal.Unconfirmed = true
+		}
+	case "":
+		a.doubtRejection(signal)
+	}
+	for _, detail := range failure.Get("details").Array() {
+		readGoogleDetail(detail, signal)
+	}
+	if signal.Kind == Throttled {
+		signal.offer(proseHint(failure.Get("message").Str))
+	}
+}
+
+// readGoogleDetail reads a google.rpc RetryInfo, QuotaFailure or ErrorInfo.
+func readGoogleDetail(detail gjson.Result, signal *Signal) {
+	delay := detail.Get("retryDelay").Str
+	if wait, ok := parseDuration(delay); ok {
+		signal.offer(waitHint(WaitField, wait, "retryDelay: "+shown(delay)))
+	}
+	for _, violation := range detail.Get("violations").Array() {
+		if isDailyQuota(violation.Get("quotaId").Str) {
+			signal.stop("daily quota spent", signal.Scope)
+		}
+	}
+	switch reason := detail.Get("reason").Str; {
+	case reason == "QUOTA_EXHAUSTED":
+		signal.stop("quota spent", signal.Scope)
+	case reason == "INSUFFICIENT_G1_CREDITS_BALANCE":
+		signal.stop("credits spent", signal.Scope)
+	case isDailyQuota(detail.Get("metadata.quota_limit").Str) && signal.Kind != QuotaSpent:
+		signal.stop("daily quota spent", signal.Scope)
+		signal.Unconfirmed = true
+	case reason == "RATE_LIMIT_EXCEEDED" && signal.Kind != QuotaSpent:
+		signal.throttle("rate limit")
+	}
+}
+
+func isDailyQuota(id string) bool {
+	return strings.Contains(id, "PerDay") || strings.Contains(id, "Daily")
+}

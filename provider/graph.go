@@ -1,0 +1,59 @@
+package provider
+
+import (
+	"net/http"
+	"strings"
+)
+
+var graph = dialect{
+	name:  "Microsoft Graph",
+	hosts: []string{"graph.microsoft.com", "graph.microsoft.us", "dod-graph.microsoft.us", "microsoftgraph.chinacloudapi.cn"},
+	marks: []string{"x-ms-ags-diagnostic", "x-ms-throttle-scope"},
+	shape: func(a *answer) bool { return a.json("error.innerError").IsObject() },
+	scope: ScopeBucket,
+	refine: func(a *answer, signal *Signal) {
+		if a.bucket == "" || a.status != http.StatusTooManyRequests {
+			signal.Scope = ScopeResource
+		}
+	},
+}
+
+var sharePoint = dialect{
+	name:  "SharePoint",
+	hosts: []string{".sharepoint.com"},
+	marks: []string{"sprequestguid", "microsoftsharepointteamservices"},
+	scope: ScopeHost,
+	refine: func(a *answer, signal *Signal) {
+		// Unlike the draft that it follows, SharePoint asks for the longer wait.
+		if signal.Kind == Throttled {
+			signal.Hint = longer(signal.Hint, a.windowHint(true, false))
+		}
+	},
+}
+
+// graphService names the service behind a Graph path, given without its
+// version. Each service has its own limits, some of them for each user.
+func graphService(method, path string) string {
+	root, rest := cutSegment(path)
+	owner := "me"
+	switch {
+	case equalsAnyFold(root, "sites", "drives", "drive", "shares"):
+		if strings.Contains(rest, "/workbook") || strings.Contains(rest, "/onenote") {
+			return ""
+		}
+		return "files"
+	case equalsAnyFold(root, "users", "groups", "applications", "servicePrincipals", "devices", "directoryObjects"):
+		owner, rest = cutSegment(rest)
+	case !strings.EqualFold(root, "me"):
+		return ""
+	}
+	switch part, _ := cutSegment(rest); {
+	case equalsAnyFold(part, "", "members", "memberOf", "owners", "manager", "transitiveMembers", "transitiveMemberOf"):
+		return intern("directory", access(method))
+	case equalsAnyFold(part, "messages", "mailFolders", "sendMail", "events", "calendar", "calendars", "calendarView", "contacts", "contactFolders"):
+		return intern("mailbox", owner)
+	case equalsAnyFold(part, "drive", "drives", "onenote"):
+		return intern(part, owner)
+	}
+	return ""
+}

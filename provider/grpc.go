@@ -1,0 +1,134 @@
+package provider
+
+import (
+	"bytes"
+	"encoding/base64"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"retrylint/timeline"
+)
+
+const (
+	grpcStatusField   = "grpc-status"
+	grpcPushbackField = "grpc-retry-pushback-ms"
+)
+
+var grpc = dialect{
+	name:   "gRPC",
+	shape:  func(a *answer) bool { return a.inner.grpc.Has(grpcStatusField) },
+	scope:  ScopeResource,
+	refine: refineGRPC,
+}
+
+func isGRPC(contentType string) bool { return strings.HasPrefix(contentType, "application/grpc") }
+func isGRPCWeb(contentType string) bool {
+	return strings.HasPrefix(contentType, "application/grpc-web")
+}
+
+// grpcError finds a call's status: in the trailers, in the head of a
+// trailers-only reply, or at the end of a gRPC-Web body.
+func grpcError(response *timeline.Response, contentType string) innerError {
+	fields := response.Trailer
+	if !fields.Has(grpcStatusField) {
+		fields = response.Header
+	}
+	if isGRPCWeb(contentType) && !fields.Has(grpcStatusField) {
+		fields = webTrailers(response.Body.Data, strings.HasPrefix(contentType, "application/grpc-web-text"))
+	}
+	code := fields.Get(grpcStatusField)
+	if code == "" || code == "0" {
+		return innerError{}
+	}
+	return innerError{status: grpcHTTPStatus(code), grpc: fields}
+}
+
+// grpcHTTPStatus is the status that calls for the same reaction as a gRPC code.
+func grpcHTTPStatus(code string) int {
+	switch code {
+	case "8": // RESOURCE_EXHAUSTED
+		return http.StatusTooManyRequests
+	case "14": // UNAVAILABLE
+		return http.StatusServiceUnavailable
+	case "3", "7", "16": // INVALID_ARGUMENT, PERMISSION_DENIED, UNAUTHENTICATED
+		return http.StatusBadRequest
+	case "2", "4", "13", "15": // UNKNOWN, DEADLINE_EXCEEDED, INTERNAL, DATA_LOSS
+		return http.StatusInternalServerError
+	}
+	return http.StatusConflict
+}
+
+func refineGRPC(a *answer, signal *Signal) {
+	fields := a.inner.grpc
+	switch {
+	case a.status == http.StatusServiceUnavailable:
+		signal.Reason = "UNAVAILABLE"
+	case a.status != http.StatusTooManyRequests:
+	case containsAny(fields.Get("grpc-message"), "larger than max", "larger%20than%20max", "exceeds maximum size"):
+		// The code also serves for a message over the size limit.
+		signal.Kind, signal.Reason = Rejected, "message too large"
+	default:
+		signal.Reason = "RESOURCE_EXHAUSTED"
+	}
+	if pushback, found := fields.Lookup(grpcPushbackField); found {
+		if ms, err := strconv.ParseInt(pushback, 10, 32); err != nil || ms < 0 {
+			signal.stop("told not to retry", ScopeRequest)
+		} else {
+			signal.Kind = Throttled
+			signal.Hint = waitHint(WaitField, time.Duration(ms)*time.Millisecond, grpcPushbackField+": "+shown(pushback))
+		}
+	} else if wait, found := retryInfo(fields.Get("grpc-status-details-bin")); found {
+		signal.Kind, signal.Hint = Throttled, waitHint(WaitField, wait, "RetryInfo: "+wait.String())
+	}
+}
+
+// retryInfo finds the delay among the details of a google.rpc.Status.
+func retryInfo(encoded string) (wait time.Duration, found bool) {
+	status, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
+	if err != nil {
+		return 0, false
+	}
+	// The field numbers of Status, Any, RetryInfo and Duration.
+	const details, typeURL, value, retryDelay, seconds, nanos = 3, 1, 2, 1, 1, 2
+	for _, detail := range protoFields(status, details) {
+		if !bytes.HasSuffix(protoField(detail, typeURL), []byte("/google.rpc.RetryInfo")) {
+			continue
+		}
+		delay := protoField(protoField(detail, value), retryDelay)
+		s, _ := protowire.ConsumeVarint(protoField(delay, seconds))
+		ns, _ := protowire.ConsumeVarint(protoField(delay, nanos))
+		return scale(float64(s)+float64(ns)/1e9, time.Second), delay != nil && int64(s) >= 0 && int64(ns) >= 0
+	}
+	return 0, false
+}
+
+// protoFields returns the contents of each field of a message with this number.
+func protoFields(message []byte, want protowire.Number) (values [][]byte) {
+	for len(message) > 0 {
+		number, kind, size := protowire.ConsumeField(message)
+		if size < 0 {
+			break
+		}
+		if number == want {
+			_, _, tagSize := protowire.ConsumeTag(message)
+			value := message[tagSize:size]
+			if kind == protowire.BytesType {
+				value, _ = protowire.ConsumeBytes(value)
+			}
+			values = append(values, value)
+		}
+		message = message[size:]
+	}
+	return values
+}
+
+func protoField(message []byte, number protowire.Number) []byte {
+	if values := protoFields(message, number); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return nil
+}

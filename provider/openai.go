@@ -1,0 +1,59 @@
+package provider
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+)
+
+var openAI = dialect{
+	name:  "OpenAI",
+	hosts: []string{"api.openai.com", ".api.openai.com"},
+	marks: []string{"openai-version", "openai-organization", "x-ratelimit-remaining-requests", "x-ratelimit-remaining-tokens"},
+	shape: func(a *answer) bool {
+		code := openAICode(a)
+		_, permanent := openAISpentQuotas[code]
+		return permanent || a.json("error.param").Exists() && a.json("error.type").Exists() ||
+			code == "rate_limit_exceeded" && inferencePathOf(a.request.Path()) != notInference
+	},
+	scope:  ScopeBucket,
+	refine: refineOpenAI,
+}
+
+// openAISpentQuotas are the codes that waiting cannot fix.
+var openAISpentQuotas = map[string]struct {
+	reason      string
+	unconfirmed bool
+}{
+	"insufficient_quota":                {reason: "quota spent"},
+	"credit_balance_exhausted":          {reason: "credits spent"},
+	"organization_spend_limit_exceeded": {reason: "spend limit reached"},
+	"organization_usage_limit_exceeded": {reason: "usage limit reached"},
+	"project_spend_limit_exceeded":      {reason: "spend limit reached"},
+	"api_key_spend_limit_exceeded":      {reason: "spend limit reached"},
+	"billing_hard_limit_reached":        {"spend limit reached", true},
+	"billing_not_active":                {"billing not active", true},
+}
+
+func openAICode(a *answer) string { return cmp.Or(a.json("error.code").Str, a.json("error.type").Str) }
+
+func refineOpenAI(a *answer, signal *Signal) {
+	code := openAICode(a)
+	spent, permanent := openAISpentQuotas[code]
+	if !permanent && code != "rate_limit_exceeded" && code != "slow_down" {
+		spent, permanent = openAISpentQuotas[a.json("error.type").Str]
+	}
+	switch {
+	case permanent:
+		signal.stop(spent.reason, ScopeHost)
+		signal.Unconfirmed = spent.unconfirmed
+	case a.status == http.StatusTooManyRequests && strings.HasPrefix(a.json("error.message").Str, "Request too large for"):
+		signal.stop("request larger than the limit", ScopeRequest)
+	case a.status == http.StatusTooManyRequests:
+		signal.throttle("rate limit")
+		a.modelScope(signal)
+	case a.status == http.StatusServiceUnavailable:
+		signal.throttle("overloaded")
+		a.modelScope(signal)
+	}
+}

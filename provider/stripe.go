@@ -1,0 +1,27 @@
+package provider
+
+const stripeShouldRetry = "stripe-should-retry"
+
+var stripe = dialect{
+	name:  "Stripe",
+	hosts: []string{"api.stripe.com", "files.stripe.com"},
+	marks: []string{"stripe-version", stripeShouldRetry, "stripe-rate-limited-reason"},
+	shape: func(a *answer) bool { return a.request.Header.Has("x-stripe-client-user-agent") },
+	scope: ScopeEndpoint,
+	refine: func(a *answer, signal *Signal) {
+		code, limit := a.json("error.code").Str, a.field("stripe-rate-limited-reason")
+		switch {
+		case code == "lock_timeout" || limit == "resource-specific":
+			signal.throttle("object locked")
+			signal.Scope = ScopeResource
+		case code == "rate_limit":
+			signal.throttle("rate limit")
+		}
+		if limit == "global-rate" || limit == "global-concurrency" {
+			signal.Scope = ScopeHost
+		}
+		if signal.Kind == Throttled && signal.Hint.Source == NoHint && a.field(stripeShouldRetry) == "false" {
+			signal.stop("told not to retry", ScopeRequest)
+		}
+	},
+}

@@ -1,0 +1,175 @@
+package provider
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// longestWait keeps sums of times and waits far from overflow.
+	longestWait = 10 * 365 * 24 * time.Hour
+	// Numbers from these up are times since 1970, not waits.
+	epochSeconds, epochMilliseconds = 1e9, 1e12
+	// maxShown is the most of a captured value that a message quotes.
+	maxShown = 64
+)
+
+// millisecondFields state a wait more finely than Retry-After, and beat it.
+var millisecondFields = []string{"retry-after-ms", "x-ms-retry-after-ms", "x-amz-retry-after"}
+
+// askedWait returns the wait that the response's fields ask for outright, and
+// any Retry-After value that RFC 9110 does not allow.
+func (a *answer) askedWait() (hint Hint, malformed string) {
+	if a.status < http.StatusMultipleChoices || a.inner.status != 0 && !isGraphQL(a.request.Path()) {
+		// The head of a stream was written before anything went wrong.
+		return Hint{}, ""
+	}
+	return a.fieldWait()
+}
+
+func (a *answer) fieldWait() (hint Hint, malformed string) {
+	for _, f := range a.fields {
+		if f.name != "retry-after" {
+			continue
+		}
+		next, valid := a.retryAfter(f.value)
+		hint = shorter(hint, next)
+		if !valid {
+			malformed = shown(f.value)
+		}
+	}
+	for _, name := range millisecondFields {
+		if fine := numberHint(name, a.field(name), time.Millisecond); fine.Source != NoHint {
+			return fine, malformed
+		}
+	}
+	return hint, malformed
+}
+
+// retryAfter reads a Retry-After value, along with the off-spec forms that
+// clients cope with: a fraction, a list, an ISO date, a time since 1970.
+func (a *answer) retryAfter(value string) (hint Hint, valid bool) {
+	if date, err := http.ParseTime(value); err == nil {
+		return a.clock.until(date, RetryAfterDate, "Retry-After: "+shown(value)), true
+	}
+	if date, ok := parseTime(value); ok {
+		return a.clock.until(date, RetryAfterDate, "Retry-After: "+shown(value)), false
+	}
+	for part := range strings.SplitSeq(value, ",") {
+		part = strings.TrimSpace(part)
+		if wait, ok := parseWait(part, time.Second); ok {
+			hint = shorter(hint, waitHint(RetryAfterSeconds, wait, "Retry-After: "+shown(part)))
+		}
+	}
+	return hint, hint.Source != NoHint && !strings.ContainsAny(value, ".,")
+}
+
+// shorter picks the hint that is kinder to the client.
+func shorter(a, b Hint) Hint {
+	if a.Source == NoHint || b.Source != NoHint && b.Wait < a.Wait {
+		return b
+	}
+	return a
+}
+
+func longer(a, b Hint) Hint {
+	if a.Source == NoHint || b.Source != NoHint && b.Wait > a.Wait {
+		return b
+	}
+	return a
+}
+
+func waitHint(source HintSource, wait time.Duration, text string) Hint {
+	return Hint{Source: source, Wait: wait, Stated: wait, Text: text}
+}
+
+// numberHint reads a field that holds a wait as a number of units.
+func numberHint(name, value string, unit time.Duration) Hint {
+	wait, ok := parseWait(value, unit)
+	if !ok {
+		return Hint{}
+	}
+	return waitHint(WaitField, wait, name+": "+shown(value))
+}
+
+// parseNumber reads plain decimal digits with an optional fraction.
+func parseNumber(value string) (float64, bool) {
+	if value == "" || strings.Trim(value, "0123456789.") != "" || strings.ContainsAny(value, "eExX_") {
+		return 0, false
+	}
+	number, err := strconv.ParseFloat(value, 64)
+	return number, err == nil
+}
+
+func parseWait(value string, unit time.Duration) (time.Duration, bool) {
+	number, ok := parseNumber(value)
+	return scale(number, unit), ok
+}
+
+func scale(number float64, unit time.Duration) time.Duration {
+	return time.Duration(min(number*float64(unit), float64(longestWait))).Round(time.Microsecond)
+}
+
+// parseDuration reads a wait that names its unit, such as 6m0s.
+func parseDuration(value string) (time.Duration, bool) {
+	wait, err := time.ParseDuration(value)
+	return min(wait, longestWait), err == nil && wait >= 0
+}
+
+var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00", http.TimeFormat, time.RFC1123Z, "Mon, 2 Jan 2006 15:04:05 UTC", "Mon, 2 Jan 2006 15:04:05 GMT"}
+
+// parseTime reads a point in time in any form that APIs use for one.
+func parseTime(value string) (time.Time, bool) {
+	if number, ok := parseNumber(value); ok {
+		if number < epochMilliseconds {
+			return time.UnixMilli(int64(number * 1000)), number >= epochSeconds
+		}
+		return time.UnixMilli(int64(min(number, 1000*epochMilliseconds))), true
+	}
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, value); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// anyFormHint reads a value whose form says whether it is a time, a duration
+// or a number of seconds.
+func (a *answer) anyFormHint(source HintSource, name, value string) Hint {
+	text := name + ": " + shown(value)
+	if deadline, ok := parseTime(value); ok {
+		return a.clock.until(deadline, source, text)
+	}
+	wait, ok := parseWait(value, time.Second)
+	if !ok {
+		if wait, ok = parseDuration(value); !ok {
+			return Hint{}
+		}
+	}
+	return waitHint(source, wait, text)
+}
+
+// proseHint finds a wait in a message such as "Please try again in 1.3s".
+func proseHint(message string) Hint {
+	message = strings.ToLower(message)
+	for _, lead := range []string{"try again in ", "retry in ", "retry after "} {
+		_, rest, _ := strings.Cut(message, lead)
+		amount, rest, _ := strings.Cut(rest, " ")
+		amount = strings.TrimRight(amount, ".,")
+		if strings.HasPrefix(rest, "second") {
+			amount += "s"
+		}
+		if wait, ok := parseDuration(amount); ok {
+			return waitHint(Prose, wait, `"`+lead+shown(amount)+`"`)
+		}
+	}
+	return Hint{}
+}
+
+// shown copies as much of a value as a message may quote.
+func shown(value string) string {
+	return strings.Clone(strings.ToValidUTF8(value[:min(len(value), maxShown)], ""))
+}
