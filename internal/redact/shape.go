@@ -70,7 +70,12 @@ func looksRandom(word string) bool {
 		total += n
 		rest = rest[min(len(piece)+1, len(rest)):]
 	}
-	return total*4 >= len(word)
+	return total*4 >= len(word) || (total >= 4 && isEvenlyCased(word))
+}
+
+// isEvenlyCased reports whether a word has more capitals than camel case would.
+func isEvenlyCased(word string) bool {
+	return count(word, isUpper)*10 >= len(word)*3 && count(word, isLower)*5 >= len(word)
 }
 
 func switches(piece string) (n int) {
@@ -86,13 +91,16 @@ func switches(piece string) (n int) {
 // isUnpronounceable reports whether a piece with letters has fewer vowels
 // than words do, which have about two in five.
 func isUnpronounceable(piece string) bool {
-	vowels := 0
-	for i := range len(piece) {
-		if strings.IndexByte("aeiouAEIOU", piece[i]) >= 0 {
-			vowels++
+	return count(piece, isVowel)*4 < len(piece) && !isAll(piece, isDigit)
+}
+
+func count(s string, test func(byte) bool) (n int) {
+	for i := range len(s) {
+		if test(s[i]) {
+			n++
 		}
 	}
-	return vowels*4 < len(piece) && !isAll(piece, isDigit)
+	return n
 }
 
 // span returns the length of the start of s whose bytes all pass the test.
@@ -111,6 +119,7 @@ func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
 func isLower(c byte) bool        { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool        { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool       { return isLower(c | 0x20) }
+func isVowel(c byte) bool        { return strings.IndexByte("aeiou", c|0x20) >= 0 }
 func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 func isHex(c byte) bool          { return isDigit(c) || ('a' <= c|0x20 && c|0x20 <= 'f') }
 func isNameByte(c byte) bool     { return isAlphanumeric(c) || c == '-' || c == '_' }
