@@ -2,18 +2,14 @@ package stream
 
 import (
 	"net/netip"
+	"time"
 
 	"retrylint/timeline"
 )
 
-// A Capture is what all connections of one input share.
-type Capture struct {
-	File   string
-	Policy timeline.BodyPolicy
-	Sink   timeline.Sink
-	// Headers is scratch space: build and finish a header within one call.
-	Headers timeline.HeaderBuilder
-}
+// maxSetupPause is the longest that a client may sit still while connecting.
+// After more, its connection was waiting for a request, not the reverse.
+const maxSetupPause = 250 * time.Millisecond
 
 // A Conn is what the layers know of one connection, and their way to report.
 type Conn struct {
@@ -22,46 +18,86 @@ type Conn struct {
 	Client, Server netip.AddrPort
 	// Opened is when the client began to connect, or zero if that was missed.
 	Opened timeline.Instant
-	// Secure is set by the layer that decrypts; requests are then https.
-	Secure bool
 	// ServerName comes from SNI or CONNECT, and is "" until a layer learns it.
 	ServerName string
+	// Secure is set by the layer that decrypts; requests are then https.
+	Secure bool
 
-	clientText string
 	used       bool
+	lastActive timeline.Instant
+	// lastHost is the host of the latest exchange.
+	lastHost string
+}
+
+// Active records that the transport carried handshake or data bytes, so that a
+// connection opened ahead of need does not backdate its first request.
+func (c *Conn) Active(from Side, at Stamp) {
+	if c.used || c.Opened == 0 {
+		return
+	}
+	if from == Client && c.lastActive != 0 && at.Time.Sub(c.lastActive) > maxSetupPause {
+		c.Opened = at.Time
+	}
+	c.lastActive = at.Time
 }
 
 // Begin starts the exchange of a request whose first byte came at the stamp.
-// Each must reach Deliver exactly once.
+// Each must reach Deliver exactly once, with Sent unchanged.
 func (c *Conn) Begin(protocol timeline.Protocol, at Stamp) *timeline.Exchange {
-	if c.clientText == "" {
-		c.clientText = c.Client.Addr().String()
-	}
 	exchange := &timeline.Exchange{
-		Protocol: protocol, Client: c.clientText, Connection: c.ID, Issued: at.Time, Sent: at.Time,
+		Protocol: protocol, Client: c.addressText(c.Client.Addr()), Connection: c.ID, Issued: at.Time, Sent: at.Time,
 		Origin: timeline.Origin{File: c.File, Packet: at.Packet},
 	}
 	if !c.used && c.Opened != 0 {
 		exchange.Issued = min(c.Opened, at.Time)
 	}
 	c.used = true
+	c.Hold(at.Time)
 	return exchange
 }
 
 // Deliver hands over a finished exchange.
 func (c *Conn) Deliver(exchange *timeline.Exchange) {
+	c.Release(exchange.Sent)
+	exchange.Horizon = c.Horizon()
 	exchange.Finished = max(exchange.Finished, exchange.Received)
+	c.lastHost = exchange.Request.Host
 	c.Sink.Exchange(exchange)
+}
+
+// Tunnel returns the connection that runs inside this one to the named server.
+func (c *Conn) Tunnel(serverName string) *Conn {
+	return &Conn{Capture: c.Capture, ID: c.ID, Client: c.Client, Server: c.Server, Opened: c.Opened, ServerName: serverName}
+}
+
+// Scheme returns the scheme of the connection's requests.
+func (c *Conn) Scheme() string {
+	if c.Secure {
+		return "https"
+	}
+	return "http"
+}
+
+// Host returns the best name known for the server, in the form of Request.Host.
+func (c *Conn) Host() string {
+	switch {
+	case c.lastHost != "":
+		return c.lastHost
+	case c.ServerName != "":
+		return c.ServerName
+	}
+	return timeline.CanonicalHost(c.Scheme(), c.Server.String())
 }
 
 // Note reports something on this connection that could not be read.
 func (c *Conn) Note(kind timeline.NoteKind, detail string, at Stamp) {
-	host := c.ServerName
-	if host == "" {
-		host = c.Server.String()
-	}
+	c.NoteSince(kind, detail, 0, at)
+}
+
+// NoteSince is Note for traffic that went unread from an earlier instant on.
+func (c *Conn) NoteSince(kind timeline.NoteKind, detail string, since timeline.Instant, at Stamp) {
 	c.Sink.Note(timeline.Note{
-		Kind: kind, Detail: detail, Host: host, Client: c.Client.Addr().String(), At: at.Time,
-		Origin: timeline.Origin{File: c.File, Packet: at.Packet},
+		Kind: kind, Detail: detail, Host: c.Host(), Client: c.addressText(c.Client.Addr()),
+		Since: min(since, at.Time), At: at.Time, Origin: timeline.Origin{File: c.File, Packet: at.Packet},
 	})
 }

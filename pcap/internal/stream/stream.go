@@ -54,3 +54,13 @@ type Handler interface {
 // An Opener returns the handler for the bytes inside a layer, such as TLS or a
 // CONNECT tunnel. That handler finds out the protocol from the bytes.
 type Opener func(*Conn) Handler
+
+// Discard is the handler for bytes that are not HTTP.
+var Discard Handler = discard{}
+
+type discard struct{}
+
+func (discard) Data(Side, []byte, Stamp) {}
+func (discard) Gap(Side, int, Stamp)     {}
+func (discard) End(Side, Ending, Stamp)  {}
+func (discard) Flush(Stamp)              {}

@@ -1,0 +1,146 @@
+package link
+
+import (
+	"encoding/binary"
+
+	"github.com/gopacket/gopacket"
+	"github.com/gopacket/gopacket/layers"
+)
+
+// Link types and EtherTypes for which gopacket has no name on every system.
+const (
+	linkRawBSD      = 12
+	linkRawOpenBSD  = 14
+	linkPKTAPDarwin = 149
+	linkNFLOG       = 239
+	linkPKTAP       = 258
+
+	etherTypeOldQinQ  = 0x9100
+	etherTypeMACsec   = 0x88e5
+	etherTypeERSPAN3  = 0x22eb
+	pppIPv4, pppIPv6  = 0x21, 0x57
+	nflogPayloadField = 9
+)
+
+func linkStep(linkType layers.LinkType) step {
+	switch linkType {
+	case layers.LinkTypeEthernet:
+		return (*Decoder).decodeEthernet
+	case layers.LinkTypeLinuxSLL:
+		return (*Decoder).decodeSLL
+	case layers.LinkTypeLinuxSLL2:
+		return (*Decoder).decodeSLL2
+	case layers.LinkTypeNull, layers.LinkTypeLoop:
+		return (*Decoder).decodeLoopback
+	case layers.LinkTypeRaw, layers.LinkTypeIPv4, layers.LinkTypeIPv6, linkRawBSD, linkRawOpenBSD:
+		return (*Decoder).decodeIP
+	case linkNFLOG:
+		return (*Decoder).decodeNFLOG
+	case linkPKTAP, linkPKTAPDarwin:
+		return (*Decoder).decodePKTAP
+	}
+	return (*Decoder).unknownLink
+}
+
+func etherStep(etherType layers.EthernetType) step {
+	switch etherType {
+	case layers.EthernetTypeIPv4:
+		return (*Decoder).decodeIPv4
+	case layers.EthernetTypeIPv6:
+		return (*Decoder).decodeIPv6
+	case layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ, etherTypeOldQinQ:
+		return (*Decoder).decodeVLAN
+	case layers.EthernetTypeTransparentEthernetBridging:
+		return (*Decoder).decodeEthernet
+	case layers.EthernetTypePPPoESession:
+		return (*Decoder).decodePPPoE
+	case layers.EthernetTypeMPLSUnicast:
+		return (*Decoder).decodeMPLS
+	case layers.EthernetTypeERSPAN:
+		return (*Decoder).decodeERSPAN
+	case etherTypeMACsec, etherTypeERSPAN3, layers.EthernetTypePPP:
+		return (*Decoder).opaque
+	}
+	return (*Decoder).irrelevant
+}
+
+func (d *Decoder) decodeEthernet(data []byte) (step, []byte) {
+	if d.ethernet.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
+		return d.settle(Malformed)
+	}
+	return etherStep(d.ethernet.EthernetType), d.ethernet.Payload
+}
+
+func (d *Decoder) decodeVLAN(data []byte) (step, []byte) {
+	if d.vlan.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
+		return d.settle(Malformed)
+	}
+	return etherStep(d.vlan.Type), d.vlan.Payload
+}
+
+func (d *Decoder) decodeSLL(data []byte) (step, []byte)  { return d.decodeCooked(data, 16, 14) }
+func (d *Decoder) decodeSLL2(data []byte) (step, []byte) { return d.decodeCooked(data, 20, 0) }
+
+// decodeCooked reads the headers of "tcpdump -i any". gopacket refuses those of
+// interfaces with long addresses, such as InfiniBand and IPv6 tunnels.
+func (d *Decoder) decodeCooked(data []byte, size, typeOffset int) (step, []byte) {
+	if len(data) < size {
+		return d.settle(Malformed)
+	}
+	return etherStep(layers.EthernetType(binary.BigEndian.Uint16(data[typeOffset:]))), data[size:]
+}
+
+// decodeLoopback ignores the address family, whose numbers differ by system.
+func (d *Decoder) decodeLoopback(data []byte) (step, []byte) {
+	return d.skip(4, (*Decoder).decodeIP, data)
+}
+
+func (d *Decoder) decodeERSPAN(data []byte) (step, []byte) {
+	// Type I has no header, and is told from type II by GRE's sequence number.
+	if !d.gre.SeqPresent {
+		return (*Decoder).decodeEthernet, data
+	}
+	return d.skip(8, (*Decoder).decodeEthernet, data)
+}
+
+func (d *Decoder) decodePPPoE(data []byte) (step, []byte) {
+	if len(data) < 8 {
+		return d.settle(Malformed)
+	}
+	if protocol := binary.BigEndian.Uint16(data[6:]); protocol != pppIPv4 && protocol != pppIPv6 {
+		return d.settle(Irrelevant)
+	}
+	return (*Decoder).decodeIP, data[8:]
+}
+
+func (d *Decoder) decodeMPLS(data []byte) (step, []byte) {
+	if bottomOfStack := len(data) >= 4 && data[2]&1 != 0; bottomOfStack {
+		return (*Decoder).decodeIP, data[4:]
+	}
+	return d.skip(4, (*Decoder).decodeMPLS, data)
+}
+
+// decodePKTAP reads the header of "tcpdump -i any" on macOS.
+func (d *Decoder) decodePKTAP(data []byte) (step, []byte) {
+	if len(data) < 12 {
+		return d.settle(Malformed)
+	}
+	inner := layers.LinkType(binary.LittleEndian.Uint16(data[8:]))
+	return d.skip(int(binary.LittleEndian.Uint16(data)), linkStep(inner), data)
+}
+
+// decodeNFLOG walks the fields of a netfilter log entry to its packet.
+func (d *Decoder) decodeNFLOG(data []byte) (step, []byte) {
+	for at := 4; at+4 <= len(data); {
+		// Fields are in the capturing host's byte order, and their types are small.
+		var order binary.ByteOrder = binary.LittleEndian
+		if data[at+2] == 0 {
+			order = binary.BigEndian
+		}
+		if order.Uint16(data[at+2:]) == nflogPayloadField {
+			return (*Decoder).decodeIP, data[at+4:]
+		}
+		at += max(int(order.Uint16(data[at:]))+3, 4) &^ 3
+	}
+	return d.settle(Malformed)
+}
