@@ -1,0 +1,97 @@
+package jsonscan
+
+import (
+	"bytes"
+	"strconv"
+)
+
+// MaxValue is the most bytes that are kept of one value.
+const MaxValue = 32 << 20
+
+// Text consumes a value and returns a string's content or the spelling of a
+// number or boolean. Anything else gives nil. The result is valid until the
+// scanner's next use, and ends at MaxValue.
+func (s *Scanner) Text() []byte {
+	switch s.Peek() {
+	case '"':
+		s.pos++
+		return s.readString()
+	case '{', '[':
+		s.Skip()
+		return nil
+	}
+	s.scratch, _ = s.AppendRaw(s.scratch[:0])
+	if string(s.scratch) == "null" {
+		return nil
+	}
+	return s.scratch
+}
+
+// Number consumes a value and reads it as a number, quoted or not.
+func (s *Scanner) Number() (value float64, ok bool) {
+	text := s.Text()
+	if len(text) == 0 {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(string(text), 64)
+	return value, err == nil
+}
+
+// AppendRaw consumes a value and appends it as written, up to MaxValue bytes
+// in all. It reports whether the whole value fitted.
+func (s *Scanner) AppendRaw(dst []byte) (raw []byte, whole bool) {
+	s.Peek()
+	s.startCopy(dst)
+	s.Skip()
+	return s.endCopy()
+}
+
+// readString consumes the rest of a string whose opening quote has been read.
+func (s *Scanner) readString() []byte {
+	rest := s.block[s.pos:]
+	if end := plainLength(rest); end < len(rest) && rest[end] == '"' {
+		s.pos += end + 1
+		return rest[:end]
+	}
+	s.startCopy(s.scratch[:0])
+	s.skipString()
+	s.scratch, _ = s.endCopy()
+	return Unescape(bytes.TrimSuffix(s.scratch, []byte{'"'}))
+}
+
+func (s *Scanner) skipLiteral() {
+	if !isLiteral(s.Peek()) {
+		s.expected("a value")
+		return
+	}
+	for {
+		for s.pos < len(s.block) && isLiteral(s.block[s.pos]) {
+			s.pos++
+		}
+		if s.pos < len(s.block) || !s.nextBlock() {
+			return
+		}
+	}
+}
+
+func isLiteral(c byte) bool {
+	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '.' || c == '-' || c == '+'
+}
+
+func (s *Scanner) startCopy(dst []byte) {
+	s.copying, s.mark, s.copied, s.overflow = true, s.pos, dst, false
+}
+
+func (s *Scanner) copyMarked() {
+	piece := s.block[s.mark:s.pos]
+	if room := max(MaxValue-len(s.copied), 0); len(piece) > room {
+		piece, s.overflow = piece[:room], true
+	}
+	s.copied = append(s.copied, piece...)
+}
+
+func (s *Scanner) endCopy() (copied []byte, whole bool) {
+	s.copyMarked()
+	s.copying = false
+	return s.copied, !s.overflow
+}
