@@ -16,7 +16,26 @@ type Rule struct {
 	// Wrong and Right are short examples in Python.
 	Wrong, Right string
 	Source       Source
+	// Check returns the call's fault, or nil.
+	Check func(*Call) *Fault
 }
 
 // A Source is a public document that backs a rule.
 type Source struct{ Title, URL string }
+
+// A Fault is what a rule found in a call.
+type Fault struct {
+	Confidence Confidence
+	// Milder lowers the rule's level by one, unless settings chose a level.
+	Milder bool
+	// Message is required. Fix defaults to the rule's.
+	Message, Cause, Fix string
+	// Culprits are the attempts at fault; there is at least one.
+	Culprits []*Attempt
+	// Trigger is a response of another call that the culprit disregarded.
+	// Faults with one trigger make one finding.
+	Trigger *Attempt
+	// ByChance says that correct jitter gives this picture once in a while,
+	// so the client's other calls get a say.
+	ByChance bool
+}

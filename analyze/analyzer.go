@@ -1,0 +1,251 @@
+package analyze
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"time"
+
+	"retrylint/provider"
+	"retrylint/timeline"
+)
+
+// sweepInterval is how often, in the capture's time, finished calls are judged.
+const sweepInterval = 5 * time.Second
+
+// An Analyzer judges a stream of exchanges that come in about the order in
+// which they completed. It is a timeline.Sink, and not safe for concurrent use.
+type Analyzer struct {
+	settings  Settings
+	tolerance time.Duration
+	describer *describer
+	endpoints *endpoints
+	threads   *threads
+	limits    *limits
+	gaps      gaps
+	judge     *judge
+	live      live
+
+	summary   Summary
+	coverage  timeline.Coverage
+	nextSweep timeline.Instant
+	// now is the latest time in the capture.
+	now timeline.Instant
+}
+
+// New returns an analyzer that runs the rules.
+func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
+	return &Analyzer{
+		settings: settings, tolerance: DefaultThresholds().Tolerance,
+		describer: newDescriber(dialects, settings), endpoints: newEndpoints(settings.InScope),
+		threads: newThreads(), limits: newLimits(), judge: newJudge(rules, settings.Pedantic),
+	}
+}
+
+// Exchange takes the next exchange.
+func (a *Analyzer) Exchange(exchange *timeline.Exchange) {
+	var attempt Attempt
+	if a.describe(exchange, &attempt) {
+		a.Add(&attempt)
+	}
+}
+
+// Compact reduces an exchange to the little that Add needs, for inputs that
+// have to be sorted first. It returns nil if there is nothing to judge.
+func (a *Analyzer) Compact(exchange *timeline.Exchange) *Attempt {
+	var attempt Attempt
+	if !a.describe(exchange, &attempt) {
+		return nil
+	}
+	return attempt.keep()
+}
+
+func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool {
+	request := &exchange.Request
+	site := a.endpoints.site(request.Host)
+	if !site.inScope {
+		return false
+	}
+	a.noteOutcome(exchange, site.host)
+	if !exchange.Judgeable() {
+		return false
+	}
+	*attempt = Attempt{
+		Facts:  a.describer.facts(exchange),
+		Issued: cmp.Or(exchange.Issued, exchange.Sent), Sent: exchange.Sent, Answered: max(exchange.Received, exchange.Sent),
+		Status: int16(exchange.Response.Status), Outcome: exchange.Outcome,
+		protocol: exchange.Protocol, secure: request.Scheme == "https", connection: exchange.Connection,
+		site: site, target: request.Target, origin: exchange.Origin, code: exchange.Code,
+	}
+	if attempt.Signal.InBody {
+		attempt.Answered = max(attempt.Answered, exchange.Finished)
+	}
+	a.endpoints.place(attempt, request.Method)
+	return true
+}
+
+func (a *Analyzer) noteOutcome(exchange *timeline.Exchange, host string) {
+	var kind timeline.NoteKind
+	switch {
+	case exchange.Sent == 0:
+		kind = timeline.Untimed
+	case exchange.Outcome == timeline.Lost:
+		kind = timeline.LostResponse
+	case exchange.Outcome == timeline.Cancelled:
+		kind = timeline.CancelledRequest
+	default:
+		return
+	}
+	a.coverage.Add(timeline.Note{Kind: kind, Host: host, Origin: exchange.Origin})
+}
+
+// Note takes a reader's word of something unread.
+func (a *Analyzer) Note(note timeline.Note) {
+	if isName(note.Host) && !a.endpoints.site(note.Host).inScope {
+		return
+	}
+	a.coverage.Add(note)
+	switch note.Kind {
+	case timeline.Gap, timeline.OrphanResponse:
+		a.gaps.add(note)
+	case timeline.ClockStep:
+		// No wait can be measured across the step, so everything starts afresh.
+		a.sweep(forever)
+		a.now, a.nextSweep = note.At, 0
+	}
+}
+
+// Add takes the next attempt from Compact.
+func (a *Analyzer) Add(attempt *Attempt) {
+	a.count(attempt)
+	if attempt.Sent >= a.nextSweep {
+		a.sweep(attempt.Sent)
+		a.nextSweep = attempt.Sent.Add(sweepInterval)
+	}
+	a.now = max(a.now, attempt.Answered)
+	attempt.busy = attempt.Issued < attempt.site.lastAnswered
+	attempt.site.lastAnswered = attempt.Answered
+	if attempt.endpoint.Method != http.MethodOptions {
+		a.follow(attempt)
+	}
+	if attempt.Batch != nil {
+		a.addItems(attempt)
+	}
+}
+
+func (a *Analyzer) count(attempt *Attempt) {
+	a.summary.Exchanges++
+	a.summary.Start = min(cmp.Or(a.summary.Start, attempt.Sent), attempt.Sent)
+	a.summary.End = max(a.summary.End, attempt.Answered)
+	throttled := func(it item) bool { return it.Signal.Kind.IsThrottle() }
+	if attempt.Signal.Kind.IsThrottle() || attempt.Batch != nil && slices.ContainsFunc(attempt.Batch.items, throttled) {
+		a.summary.Throttled++
+	}
+	attempt.tally()
+}
+
+func (a *Attempt) tally() {
+	a.endpoint.requests++
+	if a.Signal.Kind.IsThrottle() {
+		a.endpoint.Throttles++
+	}
+}
+
+func (a *Analyzer) addItems(batch *Attempt) {
+	for _, it := range batch.Batch.items {
+		attempt := *batch
+		attempt.Facts, attempt.target, attempt.Status, attempt.During = it.Facts, it.target, int16(it.status), nil
+		if it.status == 0 {
+			attempt.Outcome = timeline.Lost
+		}
+		a.endpoints.place(&attempt, it.method)
+		attempt.tally()
+		a.follow(&attempt)
+	}
+}
+
+// follow files an attempt with its thread and its limit. Most are healthy and
+// belong to neither, and cost no allocation.
+func (a *Analyzer) follow(attempt *Attempt) {
+	a.limits.match(attempt, a.tolerance)
+	t := a.threads.find(attempt)
+	if t == nil && !attempt.opensThread() {
+		a.threads.remember(attempt)
+		if !attempt.notable() && !attempt.statesWait() {
+			return
+		}
+	}
+	kept := attempt.keep()
+	if kept.opensThread() || kept.statesWait() {
+		a.limits.record(kept)
+	}
+	switch {
+	case t != nil:
+		t.add(kept)
+	case kept.opensThread():
+		t = a.threads.start(kept)
+	default:
+		a.conclude([]*Call{newCall(kept)})
+		return
+	}
+	a.live.watch(t, kept)
+	if t.overgrown() {
+		a.conclude(t.shed(a.link(t), a.tolerance, a.now))
+	}
+}
+
+// sweep judges the calls that are over.
+func (a *Analyzer) sweep(now timeline.Instant) {
+	var calls []*Call
+	for _, t := range a.threads.close(now) {
+		calls = append(calls, a.link(t)...)
+	}
+	if now != forever {
+		a.now = max(a.now, now)
+	}
+	a.conclude(calls)
+	a.limits.forget(now)
+}
+
+func (a *Analyzer) link(t *thread) []*Call {
+	return t.link(a.tuning(t.attempts[0]).Tolerance, a.now)
+}
+
+func (a *Analyzer) conclude(calls []*Call) {
+	a.prepare(calls)
+	for _, call := range calls {
+		a.judge.conclude(call)
+		// An attempt must not keep a chain of all earlier throttles alive.
+		call.First.During = nil
+		for _, retry := range call.Retries {
+			retry.Next.During = nil
+		}
+	}
+}
+
+// prepare gives calls the context that rules need.
+func (a *Analyzer) prepare(calls []*Call) {
+	for _, call := range calls {
+		tuning := a.tuning(call.First)
+		call.Thresholds, call.levels = tuning.Thresholds, tuning.Levels
+		call.CaptureUntil, call.ClientUntil = a.now, a.limits.lastSent(call.First)
+		call.Gaps = a.gaps.within(call)
+	}
+	gatherHerds(calls)
+}
+
+func (a *Analyzer) tuning(attempt *Attempt) Tuning {
+	if a.settings.Tune == nil {
+		return Tuning{Thresholds: DefaultThresholds()}
+	}
+	return a.settings.Tune(attempt.site.host, attempt.path())
+}
+
+// Finish judges what is still open and returns the result. It is the last call.
+func (a *Analyzer) Finish() *Result {
+	a.sweep(forever)
+	result := &Result{Summary: a.summary, Coverage: a.coverage.BlindSpots()}
+	result.Findings, result.Summary.Hidden = a.judge.finish()
+	result.Endpoints = a.endpoints.summaries()
+	return result
+}

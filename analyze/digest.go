@@ -1,0 +1,26 @@
+package analyze
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// digestOf hashes a string, and gives 0 for none.
+func digestOf(s string) uint64 {
+	if s == "" {
+		return 0
+	}
+	return xxhash.Sum64String(s)
+}
+
+// mix combines two digests; their order matters.
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xd6e8feb86659fd93)
+	return high ^ low
+}
+
+func resourceOf(host, path string) uint64 {
+	return mix(digestOf(host), digestOf(strings.TrimPrefix(path, "/")))
+}

@@ -1,0 +1,144 @@
+package analyze
+
+import (
+	"bytes"
+	"mime"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/tidwall/gjson"
+
+	"retrylint/internal/redact"
+	"retrylint/timeline"
+)
+
+// maxEnvelope is the largest nested JSON object that is searched for volatile
+// fields. Those stand at the top, or in a small "meta" or "auth" object.
+const maxEnvelope = 1024
+
+// An identity works out who sent a request and what it asks, leaving out all
+// that changes from one attempt to the next.
+type identity struct {
+	credentials
+	volatility
+	host, contentType string
+	// operation is a header that selects the action on a shared path.
+	operation uint64
+}
+
+func (id *identity) start(exchange *timeline.Exchange, volatile func(host string) []string) {
+	request := &exchange.Request
+	*id = identity{host: request.Host}
+	id.now = exchange.Sent
+	id.address = digestOf(exchange.Client)
+	if volatile != nil {
+		id.declared = volatile(request.Host)
+	}
+	id.addSecret(request.UserInfo)
+}
+
+func (id *identity) readHeader(name, value string) {
+	switch name {
+	case "content-type":
+		id.contentType = value
+	case "x-amz-target", "soapaction", "range", "content-range":
+		id.operation += digestOf(value)
+	default:
+		id.credentials.readHeader(name, value)
+	}
+}
+
+// describe fills in the digests of one request, or one item of a batch.
+func (id *identity) describe(facts *Facts, method, target string, body timeline.Body) {
+	path, query, _ := strings.Cut(target, "?")
+	facts.resource = resourceOf(id.host, path)
+	facts.route = mix(mix(facts.resource, digestOf(method)), id.operation+id.fields(facts, query))
+	facts.bodySize = uint32(min(body.Size, 1<<32-1))
+	switch {
+	case body.Missing:
+		facts.Body, facts.request = UnrecordedBody, facts.sizedRoute()
+	case len(body.Data) == 0:
+		facts.Body, facts.request = NoBody, facts.route
+	default:
+		facts.Body, facts.request = RecordedBody, mix(facts.route, id.body(facts, body))
+	}
+}
+
+// sizedRoute stands for the request when its body was not recorded.
+func (f *Facts) sizedRoute() uint64 { return mix(f.route, uint64(f.bodySize)) }
+
+// fields digests a query or form, in any order of its fields.
+func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
+	for encoded != "" {
+		var field string
+		field, encoded, _ = strings.Cut(encoded, "&")
+		name, value, hasValue := strings.Cut(field, "=")
+		switch {
+		case id.skips(facts, name, value):
+		case !hasValue && id.isFresh(name):
+		case id.isNow(value, queryClockSlack) && len(value) >= millisecondDigits:
+		case redact.IsCredentialParam(name):
+			id.addToken(value)
+		default:
+			sum += digestOf(field)
+		}
+	}
+	return sum
+}
+
+func (id *identity) skips(facts *Facts, name, value string) bool {
+	role := id.roleOf(name, value)
+	if role == idempotencyField {
+		facts.IdempotencyKey = digestOf(value)
+	}
+	return role != stableField
+}
+
+func (id *identity) body(facts *Facts, body timeline.Body) uint64 {
+	data := body.Data
+	switch {
+	case strings.HasPrefix(id.contentType, "multipart/"):
+		return id.multipart(body)
+	case data[0] == '{':
+		return id.object(facts, gjson.ParseBytes(data)) + body.Rest
+	case strings.HasPrefix(id.contentType, "application/x-www-form-urlencoded"):
+		return id.fields(facts, string(data)) + body.Rest
+	}
+	return xxhash.Sum64(data) + body.Rest
+}
+
+// multipart leaves out the boundary. The unkept rest of a large upload holds
+// it too, so there the size stands in for the digest.
+func (id *identity) multipart(body timeline.Body) (sum uint64) {
+	_, params, _ := mime.ParseMediaType(id.contentType)
+	boundary := []byte("--" + params["boundary"])
+	for part := range bytes.SplitSeq(body.Data, boundary) {
+		sum = mix(sum, xxhash.Sum64(part))
+	}
+	if body.Cut {
+		sum = mix(sum, uint64(body.Size))
+	}
+	return sum
+}
+
+func (id *identity) object(facts *Facts, object gjson.Result) (sum uint64) {
+	var rpcID uint64
+	isRPC := false
+	object.ForEach(func(key, value gjson.Result) bool {
+		switch name := key.Str; {
+		case value.Type != gjson.JSON && id.skips(facts, name, strings.Trim(value.Raw, `"`)):
+		case name == "id":
+			rpcID = digestOf(value.Raw)
+		case value.IsObject() && len(value.Raw) <= maxEnvelope:
+			sum += mix(digestOf(name), id.object(facts, value))
+		default:
+			isRPC = isRPC || name == "jsonrpc"
+			sum += mix(digestOf(name), digestOf(value.Raw))
+		}
+		return true
+	})
+	if !isRPC {
+		sum += rpcID
+	}
+	return sum
+}

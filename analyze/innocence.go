@@ -1,0 +1,215 @@
+package analyze
+
+import (
+	"slices"
+	"time"
+
+	"retrylint/timeline"
+)
+
+// mostInnocentPairing chooses between the readings of an episode. The same
+// requests can be one client that retries early or several workers that each
+// wait; the second reading wins whenever later attempts bear it out.
+func (e *episode) mostInnocentPairing() (pairs pairing, tangled bool) {
+	inTurn := e.pairInTurn()
+	guesses := e.guessedRetries(inTurn)
+	if slices.ContainsFunc(guesses, func(r Retry) bool { return r.Early() > e.tolerance }) {
+		if obedient, holds := e.asWorkers(guesses); holds {
+			return obedient, !e.timedByHints(obedient)
+		}
+		return inTurn, e.crowded && !e.orderly(inTurn)
+	}
+	if len(guesses) == 0 || e.orderly(inTurn) || !e.crowded && !e.hasSpareSuccesses(inTurn) {
+		return inTurn, false
+	}
+	if steady, found := e.asSteadySleepers(); found {
+		return steady, false
+	}
+	return inTurn, true
+}
+
+// guessedRetries returns the links of a pairing that no marker proves.
+func (e *episode) guessedRetries(pairs pairing) []Retry {
+	var retries []Retry
+	for i, next := range pairs.next {
+		if next != none && e.proven.next[i] == none {
+			retries = append(retries, Retry{After: e.attempts[i], Next: e.attempts[next]})
+		}
+	}
+	return retries
+}
+
+// asWorkers tests whether the early requests are other workers' calls.
+func (e *episode) asWorkers(inTurn []Retry) (pairing, bool) {
+	if !e.crowded && keepsPace(inTurn, e.pace) {
+		return pairing{}, false
+	}
+	prompt := e.pairObediently(e.proven, true)
+	patient := e.pairObediently(prompt, false)
+	account := e.account(prompt)
+	if account.unfinished == 0 {
+		return patient, true
+	}
+	if late := e.account(patient); late.unfinished == 0 && late.lucky == 0 {
+		return patient, true
+	}
+	oneSleeper := len(inTurn) > 1 && ScheduleOf(inTurn).Flat()
+	unexplained := account.cutShort > 0 && (4*account.cutShort > account.calls || !e.crowded && !e.timedByHints(prompt))
+	return patient, !oneSleeper && !unexplained && account.obeyed > 0
+}
+
+// An account sums up how well a pairing explains the calls with a failure.
+type account struct {
+	calls int
+	// obeyed counts the hints that a later attempt waited for.
+	obeyed int
+	// unfinished calls end in a failure that is never retried.
+	unfinished int
+	// cutShort calls are unfinished with fewer attempts than others made.
+	// Workers share one limit on attempts, so giving up does not explain them.
+	cutShort int
+	// lucky counts first attempts that succeeded during another's wait.
+	lucky int
+}
+
+func (e *episode) account(pairs pairing) account {
+	var sum account
+	var lengths, givenUp []int
+	waitingUntil := timeline.Instant(0)
+	for first, attempt := range e.attempts {
+		fresh := pairs.previous[first] == none
+		if !attempt.Failed() {
+			if fresh && attempt.Sent < waitingUntil {
+				sum.lucky++
+			}
+			continue
+		}
+		waitingUntil = max(waitingUntil, attempt.Deadline())
+		if attempt.Signal.Hint.Wait > 0 && pairs.next[first] != none {
+			sum.obeyed++
+		}
+		if fresh {
+			last, length := pairs.follow(first)
+			lengths = append(lengths, length)
+			if end := e.attempts[last]; end.Failed() {
+				sum.unfinished++
+				if !e.crowded || end.Deadline() < e.until {
+					givenUp = append(givenUp, length)
+				}
+			}
+		}
+	}
+	sum.calls = len(lengths)
+	slices.Sort(lengths)
+	// Wrong guesses move a few attempts from one call to another in a crowd.
+	usual := max(lengths[len(lengths)-1-len(lengths)/4], 2)
+	for _, length := range givenUp {
+		if length < usual {
+			sum.cutShort++
+		}
+	}
+	return sum
+}
+
+func (p pairing) follow(first int) (last, length int) {
+	for last, length = first, 1; p.next[last] != none; length++ {
+		last = int(p.next[last])
+	}
+	return last, length
+}
+
+// timedByHints reports whether most retries come just as a hint ends, which
+// chance would not arrange.
+func (e *episode) timedByHints(pairs pairing) bool {
+	const closely = 250 * time.Millisecond
+	guesses, timed := e.guessedRetries(pairs), 0
+	for _, retry := range guesses {
+		if retry.After.Hinted() && retry.Wait() <= retry.After.Signal.Hint.Stated+closely {
+			timed++
+		}
+	}
+	return 4*timed >= 3*len(guesses)
+}
+
+// hasSpareSuccesses reports whether more calls end than failed in turn, as
+// when workers took turns without ever overlapping.
+func (e *episode) hasSpareSuccesses(inTurn pairing) bool {
+	guesses := e.guessedRetries(inTurn)
+	schedule := ScheduleOf(guesses)
+	if _, exact := schedule.Exact(2); exact || len(schedule) < 3 || slices.IsSorted(schedule) {
+		return false
+	}
+	soon := guesses[len(guesses)-1].Next.Answered.Add(2 * slices.Max(schedule))
+	for i, attempt := range e.attempts {
+		if attempt.Succeeded() && inTurn.previous[i] == none && attempt.Sent > guesses[0].After.Sent && attempt.Sent < soon {
+			return true
+		}
+	}
+	return false
+}
+
+// orderly reports whether all calls keep one schedule, wait for wait. A wrong
+// pairing of jittered calls does not.
+func (e *episode) orderly(pairs pairing) bool {
+	var rounds []Schedule
+	var all Schedule
+	for first := range e.attempts {
+		if pairs.previous[first] != none {
+			continue
+		}
+		for i, round := first, 0; pairs.next[i] != none; i, round = int(pairs.next[i]), round+1 {
+			if round == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			pause := Retry{After: e.attempts[i], Next: e.attempts[pairs.next[i]]}.Pause()
+			rounds[round], all = append(rounds[round], pause), append(all, pause)
+		}
+	}
+	steady := func(s Schedule) bool { return slices.Max(s)-slices.Min(s) <= 2*timerNoise }
+	if steady(all) {
+		return true
+	}
+	return len(rounds[len(rounds)-1]) > 1 && !slices.ContainsFunc(rounds, func(s Schedule) bool { return !steady(s) })
+}
+
+// asSteadySleepers looks for one fixed sleep that explains staggered workers.
+func (e *episode) asSteadySleepers() (pairing, bool) {
+	const maxCandidates, maxAttempts = 256, 4096
+	first := slices.IndexFunc(e.attempts, (*Attempt).Failed)
+	tried := time.Duration(0)
+	for _, attempt := range e.attempts[first:min(first+maxCandidates, len(e.attempts))] {
+		lag := attempt.Sent.Sub(e.attempts[first].Answered)
+		if lag < max(2*nearZero, tried+timerNoise/4) || len(e.attempts) > maxAttempts {
+			continue
+		}
+		tried = lag
+		// In dense traffic any lag fits, so a nearby one has to fit badly.
+		if pairs := e.pairAtLag(lag); e.inLongCalls(pairs) >= 0.95 && e.inLongCalls(e.pairAtLag(lag*5/4)) < 0.8 {
+			return pairs, true
+		}
+	}
+	return pairing{}, false
+}
+
+// inLongCalls returns the share of failures that lie in calls of four
+// attempts or more, begun before the first such call ended.
+func (e *episode) inLongCalls(pairs pairing) float64 {
+	failures, explained, firstEnd := 0, 0, forever
+	for first, attempt := range e.attempts {
+		if !attempt.Failed() {
+			continue
+		}
+		failures++
+		if pairs.previous[first] != none {
+			continue
+		}
+		if last, length := pairs.follow(first); length >= 4 && attempt.Sent < firstEnd {
+			firstEnd = min(firstEnd, e.attempts[last].Sent)
+			explained += length
+			if !e.attempts[last].Failed() {
+				explained--
+			}
+		}
+	}
+	return float64(explained) / float64(failures)
+}

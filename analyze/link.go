@@ -1,0 +1,139 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"retrylint/timeline"
+)
+
+// none is the index of no attempt.
+const none = -1
+
+// A pairing says which attempt followed which, by their places in a thread.
+type pairing struct{ next, previous []int32 }
+
+func newPairing(attempts int) pairing {
+	return pairing{slices.Repeat([]int32{none}, attempts), slices.Repeat([]int32{none}, attempts)}
+}
+
+func (p pairing) clone() pairing { return pairing{slices.Clone(p.next), slices.Clone(p.previous)} }
+
+func (p pairing) join(failure, retry int) {
+	p.next[failure], p.previous[retry] = int32(retry), int32(failure)
+}
+
+// slice returns the part of a pairing that no link leaves.
+func (p pairing) slice(from, to int) pairing {
+	part := newPairing(to - from)
+	for i, next := range p.next[from:to] {
+		if next != none {
+			part.join(i, int(next)-from)
+		}
+	}
+	return part
+}
+
+// An episode is identical requests of one caller, in order of sending, that
+// have to be paired together.
+type episode struct {
+	attempts []*Attempt
+	// proven holds the links that markers prove; every reading builds on it.
+	proven pairing
+	// crowded says that some attempts were in flight together.
+	crowded bool
+	// pace is the interval kept between successes before it, or 0.
+	pace      time.Duration
+	tolerance time.Duration
+	// until is how far the capture is known to go.
+	until timeline.Instant
+}
+
+// link sorts a thread's attempts into calls. It changes nothing in the thread
+// but their order, so it can also give a provisional answer.
+func (t *thread) link(tolerance time.Duration, until timeline.Instant) []*Call {
+	slices.SortStableFunc(t.attempts, func(a, b *Attempt) int { return cmp.Compare(a.Sent, b.Sent) })
+	whole := episode{attempts: t.attempts, proven: newPairing(len(t.attempts)), tolerance: tolerance, until: until}
+	whole.pairByMarkers()
+
+	var calls []*Call
+	history, from := t.history, 0
+	for _, to := range whole.ends() {
+		part := whole
+		part.attempts, part.proven = t.attempts[from:to], whole.proven.slice(from, to)
+		part.crowded = overlap(part.attempts)
+		part.pace, history = paceOf(history, part.attempts)
+		calls = append(calls, part.calls(t.carried)...)
+		from = to
+	}
+	return calls
+}
+
+// ends cuts a thread where nothing is pending and all waits are long over, so
+// that one incident does not colour the reading of the next.
+func (e *episode) ends() []int {
+	var ends []int
+	open, quiet := 0, timeline.Instant(0)
+	sequential := e.pairInTurn()
+	for i, attempt := range e.attempts {
+		fresh := sequential.previous[i] == none
+		if i > 0 && fresh && open == 0 && attempt.Failed() && attempt.Issued > quiet {
+			ends = append(ends, i)
+		}
+		if !fresh {
+			open--
+		}
+		if attempt.Failed() {
+			open++
+			quiet = max(quiet, attempt.promptUntil())
+		}
+	}
+	return append(ends, len(e.attempts))
+}
+
+func overlap(attempts []*Attempt) bool {
+	answered := timeline.Instant(0)
+	for _, attempt := range attempts {
+		if attempt.Issued < answered.Add(-clockGrain) {
+			return true
+		}
+		answered = max(answered, attempt.Answered)
+	}
+	return false
+}
+
+func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
+	pairs, tangled := e.mostInnocentPairing()
+	var calls []*Call
+	for first, attempt := range e.attempts {
+		if pairs.previous[first] != none || !attempt.Failed() && !attempt.notable() {
+			continue
+		}
+		call := newCall(attempt)
+		if earlier := carried[attempt]; earlier != nil {
+			*call = *earlier
+			call.Retries = slices.Clone(earlier.Retries)
+		}
+		for i := first; pairs.next[i] != none; i = int(pairs.next[i]) {
+			link := e.confidence(i, int(pairs.next[i]))
+			call.Tangled = call.Tangled || tangled && link != Certain
+			call.extend(e.attempts[pairs.next[i]], link, e.tolerance)
+		}
+		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace)
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+func (e *episode) confidence(failure, retry int) Confidence {
+	after, next := e.attempts[failure], e.attempts[retry]
+	queued := e.crowded && next.SDK.Browser && next.Sent.Sub(after.Answered) < 5*time.Millisecond
+	switch {
+	case e.proven.next[failure] != none:
+		return Certain
+	case after.Body == UnrecordedBody || next.Body == UnrecordedBody || queued:
+		return Possible
+	}
+	return Likely
+}

@@ -1,0 +1,121 @@
+package analyze
+
+import (
+	"strings"
+	"time"
+
+	"retrylint/timeline"
+)
+
+// A history is when a request last succeeded, latest first.
+type history [3]timeline.Instant
+
+func (h *history) record(sent timeline.Instant) {
+	if sent > h[0] {
+		*h = history{sent, h[0], h[1]}
+	}
+}
+
+// A historyTable remembers recent healthy requests in fixed memory. A request
+// that has repeated outlives one-off requests that want its slot.
+type historyTable [1 << 16]struct {
+	key     uint32
+	credit  uint32
+	history history
+}
+
+func (t *historyTable) record(key uint64, sent timeline.Instant) {
+	const repeatCredit = 16
+	switch slot := &t[uint16(key)]; {
+	case slot.key == uint32(key>>32):
+		slot.credit = repeatCredit
+		slot.history.record(sent)
+	case slot.credit > 0:
+		slot.credit--
+	default:
+		slot.key, slot.history = uint32(key>>32), history{sent}
+	}
+}
+
+func (t *historyTable) lookup(key uint64) history {
+	if slot := &t[uint16(key)]; slot.key == uint32(key>>32) {
+		return slot.history
+	}
+	return history{}
+}
+
+// paceOf returns the interval at which a request was repeated while nothing
+// was wrong, or 0, and the history that the attempts leave behind.
+func paceOf(before history, attempts []*Attempt) (pace time.Duration, after history) {
+	for len(attempts) > 0 && !attempts[0].Failed() {
+		before.record(attempts[0].Sent)
+		attempts = attempts[1:]
+	}
+	if len(attempts) == 0 {
+		return 0, before
+	}
+	failed := attempts[0].Sent
+	healthyRun := 0
+	for _, attempt := range attempts {
+		if attempt.Failed() {
+			after, healthyRun = history{}, 0
+		} else {
+			after.record(attempt.Sent)
+			healthyRun++
+		}
+	}
+	// Workers that each retry once end as many calls as they began, so only a
+	// longer run of successes shows the pace of a capture that starts in trouble.
+	if before[0] == 0 && healthyRun >= 3 && 2*healthyRun != len(attempts) {
+		return steadyInterval(after[0], history{after[1], after[2]}), after
+	}
+	return steadyInterval(failed, before), after
+}
+
+func steadyInterval(next timeline.Instant, before history) time.Duration {
+	const backToBack = 100 * time.Millisecond
+	interval := next.Sub(before[0])
+	switch {
+	case before[0] == 0 || interval <= 0:
+		return 0
+	case before[1] == 0 && interval < backToBack:
+		return 0
+	case before[1] != 0 && !onPace(before[0].Sub(before[1]), interval):
+		return 0
+	}
+	return interval
+}
+
+func onPace(interval, pace time.Duration) bool {
+	return (interval - pace).Abs() <= timerNoise+pace/3
+}
+
+// keepsPace reports whether the retries are just the next rounds of a poll.
+// A poller may hold back for a hint and still be one.
+func keepsPace(retries []Retry, pace time.Duration) bool {
+	if pace == 0 {
+		return false
+	}
+	paced, judged := 0, 0
+	for _, retry := range retries {
+		switch {
+		case onPace(retry.Next.Sent.Sub(retry.After.Sent), pace), onPace(retry.Wait(), pace):
+			paced++
+			judged++
+		case !retry.After.Hinted() || retry.Wait() < retry.After.Signal.Hint.Wait:
+			judged++
+		}
+	}
+	return paced > 0 && 5*paced >= 4*judged
+}
+
+func isHealthCheck(path string) bool {
+	for segment := range strings.SplitSeq(strings.ToLower(path), "/") {
+		switch strings.Trim(segment, "_-") {
+		case "health", "healthz", "healthcheck", "health-check", "health_check", "healthy",
+			"ready", "readyz", "readiness", "livez", "liveness", "ping", "heartbeat":
+			return true
+		}
+	}
+	return path == "/status" || path == "/live" || path == "/up" || path == "/metrics"
+}

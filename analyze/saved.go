@@ -1,0 +1,186 @@
+package analyze
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"retrylint/internal/redact"
+	"retrylint/provider"
+	"retrylint/sdk"
+	"retrylint/timeline"
+)
+
+// savedVersion is the format of the _retrylint field. Users keep these files:
+// a change needs a new version, and the old one must still load.
+const savedVersion = 1
+
+// The stored names of enumerations, which outlive their numbers.
+var (
+	kindNames = []string{
+		provider.Success: "success", provider.Redirect: "redirect", provider.Throttled: "throttled", provider.QuotaSpent: "quota-spent",
+		provider.ServerError: "server-error", provider.Rejected: "rejected", provider.NotYet: "not-yet", provider.NoAnswer: "no-answer",
+	}
+	scopeNames = []string{
+		provider.ScopeUnknown: "", provider.ScopeHost: "host", provider.ScopeBucket: "bucket",
+		provider.ScopeEndpoint: "endpoint", provider.ScopeResource: "resource",
+	}
+	sourceNames = []string{
+		provider.NoHint: "", provider.RetryAfterSeconds: "retry-after-seconds", provider.RetryAfterDate: "retry-after-date",
+		provider.WaitField: "wait-field", provider.ResetHeader: "reset", provider.GuessedReset: "guessed-reset",
+		provider.BucketFull: "bucket-full", provider.Documented: "documented", provider.Prose: "prose",
+	}
+	effectNames = []string{
+		provider.Reads: "", provider.SignsIn: "signs-in", provider.Repeatable: "repeatable", provider.Opaque: "opaque", provider.Writes: "writes",
+	}
+	bodyNames = []string{NoBody: "", RecordedBody: "recorded", UnrecordedBody: "unrecorded"}
+)
+
+type savedFacts struct {
+	Version int `json:"version,omitzero"`
+	// Caller and Credential are labels, not digests, which could be guessed.
+	Caller     uint64 `json:"caller,omitzero"`
+	Credential uint64 `json:"credential,omitzero"`
+	SDK        string `json:"sdk,omitzero"`
+	Browser    bool   `json:"browser,omitzero"`
+
+	Request        uint64 `json:"request,string"`
+	Route          uint64 `json:"route,string"`
+	Resource       uint64 `json:"resource,string"`
+	Bucket         uint64 `json:"bucket,string,omitzero"`
+	Location       uint64 `json:"location,string,omitzero"`
+	CallID         uint64 `json:"callId,string,omitzero"`
+	IdempotencyKey uint64 `json:"idempotencyKey,string,omitzero"`
+	Retries        uint16 `json:"retries,omitzero"`
+	Counted        bool   `json:"counted,omitzero"`
+	Body           string `json:"body,omitzero"`
+	BodySize       uint32 `json:"bodySize,omitzero"`
+	Effect         string `json:"effect,omitzero"`
+
+	Signal savedSignal `json:"signal"`
+	Items  []savedItem `json:"items,omitzero"`
+}
+
+type savedItem struct {
+	Method string `json:"method"`
+	Target string `json:"target"`
+	Status int    `json:"status"`
+	savedFacts
+}
+
+type savedSignal struct {
+	Kind          string        `json:"kind"`
+	Scope         string        `json:"scope,omitzero"`
+	InBody        bool          `json:"inBody,omitzero"`
+	Unconfirmed   bool          `json:"unconfirmed,omitzero"`
+	Dialect       string        `json:"dialect,omitzero"`
+	Reason        string        `json:"reason,omitzero"`
+	Hint          string        `json:"hint,omitzero"`
+	HintText      string        `json:"hintText,omitzero"`
+	Wait          time.Duration `json:"waitNanos,omitzero"`
+	Stated        time.Duration `json:"statedNanos,omitzero"`
+	Skew          time.Duration `json:"skewNanos,omitzero"`
+	BadRetryAfter string        `json:"badRetryAfter,omitzero"`
+}
+
+// A Sanitiser makes exchanges fit to share: free of credentials and bodies,
+// yet leading to the same findings.
+type Sanitiser struct {
+	describer            *describer
+	callers, credentials labels
+}
+
+// labels numbers digests in order of appearance, from 1.
+type labels map[uint64]uint64
+
+func (l labels) of(digest uint64) uint64 {
+	if l[digest] == 0 {
+		l[digest] = uint64(len(l) + 1)
+	}
+	return l[digest]
+}
+
+// NewSanitiser returns a sanitiser for one output file.
+func NewSanitiser(dialects *provider.Set, settings Settings) *Sanitiser {
+	return &Sanitiser{describer: newDescriber(dialects, settings), callers: labels{}, credentials: labels{}}
+}
+
+// Sanitise returns a copy of the exchange that holds its facts in Saved.
+func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, error) {
+	facts := s.describer.facts(exchange)
+	saved := saveFacts(&facts)
+	saved.Version, saved.SDK, saved.Browser = savedVersion, facts.SDK.String(), facts.SDK.Browser
+	saved.Caller, saved.Credential = s.callers.of(facts.caller), s.credentials.of(facts.Credential)
+	if facts.Batch != nil {
+		for _, it := range facts.Batch.items {
+			saved.Items = append(saved.Items, savedItem{it.method, redact.Target(it.target), it.status, saveFacts(&it.Facts)})
+		}
+	}
+	request, response := &exchange.Request, &exchange.Response
+	clean := *exchange
+	clean.Client, clean.Code = "", nil
+	clean.Request = timeline.Request{
+		Method: request.Method, Scheme: request.Scheme, Host: request.Host,
+		Target: redact.Target(request.Target), Header: redact.Header(request.Header),
+	}
+	clean.Response = timeline.Response{Status: response.Status, Header: redact.Header(response.Header)}
+	var err error
+	clean.Saved, err = json.Marshal(saved)
+	return &clean, err
+}
+
+func saveFacts(f *Facts) savedFacts {
+	signal, hint := f.Signal, f.Signal.Hint
+	return savedFacts{
+		Request: f.request, Route: f.route, Resource: f.resource, Bucket: f.bucket, Location: f.location,
+		CallID: f.callID, IdempotencyKey: f.IdempotencyKey, Retries: f.Retries, Counted: f.Counted,
+		Body: bodyNames[f.Body], BodySize: f.bodySize, Effect: effectNames[f.Effect],
+		Signal: savedSignal{
+			Kind: kindNames[signal.Kind], Scope: scopeNames[signal.Scope], InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,
+			Dialect: signal.Dialect, Reason: signal.Reason, BadRetryAfter: redact.Text(signal.BadRetryAfter),
+			Hint: sourceNames[hint.Source], HintText: hint.Text, Wait: hint.Wait, Stated: hint.Stated, Skew: hint.Skew,
+		},
+	}
+}
+
+func loadFacts(field []byte) (Facts, error) {
+	var saved savedFacts
+	if err := json.Unmarshal(field, &saved); err != nil {
+		return Facts{}, err
+	}
+	if saved.Version != savedVersion {
+		return Facts{}, errors.ErrUnsupported
+	}
+	facts := saved.facts()
+	facts.SDK, facts.caller, facts.Credential = sdk.Named(saved.SDK, saved.Browser), saved.Caller, saved.Credential
+	if len(saved.Items) > 0 {
+		facts.Batch = &Batch{}
+	}
+	for _, stored := range saved.Items {
+		it := item{Facts: stored.facts(), method: stored.Method, target: stored.Target, status: stored.Status}
+		it.inherit(&facts, facts.Batch)
+		facts.Batch.items = append(facts.Batch.items, it)
+	}
+	return facts, nil
+}
+
+func (s *savedFacts) facts() Facts {
+	signal := s.Signal
+	return Facts{
+		request: s.Request, route: s.Route, resource: s.Resource, bucket: s.Bucket, location: s.Location,
+		callID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted,
+		Body: named[BodyState](bodyNames, s.Body), bodySize: s.BodySize, Effect: named[provider.Effect](effectNames, s.Effect),
+		Signal: share(provider.Signal{
+			Kind: named[provider.Kind](kindNames, signal.Kind), Scope: named[provider.Scope](scopeNames, signal.Scope),
+			InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,
+			Dialect: signal.Dialect, Reason: signal.Reason, BadRetryAfter: signal.BadRetryAfter,
+			Hint: provider.Hint{
+				Source: named[provider.HintSource](sourceNames, signal.Hint), Text: signal.HintText,
+				Wait: max(signal.Wait, 0), Stated: signal.Stated, Skew: signal.Skew,
+			},
+		}),
+	}
+}
+
+func named[T ~uint8](names []string, name string) T { return T(max(slices.Index(names, name), 0)) }

@@ -1,0 +1,93 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"retrylint/timeline"
+)
+
+const (
+	// namedClockSlack is how far from the capture's clock a field named like a
+	// time may be and still mean "now".
+	namedClockSlack = 10 * time.Minute
+	// queryClockSlack is the same for a query value under any name, which is
+	// how cache busters look.
+	queryClockSlack   = 2 * time.Second
+	millisecondDigits = 13
+)
+
+// A fieldRole says whether a query or body field is part of what is asked.
+type fieldRole uint8
+
+const (
+	stableField fieldRole = iota
+	volatileField
+	idempotencyField
+)
+
+// volatility recognises the fields that change with each attempt.
+type volatility struct {
+	now      timeline.Instant
+	declared []string
+}
+
+func (v *volatility) roleOf(name, value string) fieldRole {
+	var buffer [24]byte
+	switch string(appendFolded(buffer[:0], name)) {
+	case "idempotencykey", "idempotencytoken", "clienttoken", "clientrequesttoken", "messagededuplicationid":
+		return idempotencyField
+	case "", "cb", "cachebust", "cachebuster", "bust", "nocache", "rand", "random", "rnd",
+		"nonce", "noncestr", "signaturenonce", "signature", "sig", "sign", "hmac", "timestamp", "sentat",
+		"requestid", "reqid", "clientrequestid", "xrequestid", "correlationid", "traceid",
+		"attempt", "retry", "retrycount", "retryattempt",
+		"xamzdate", "xamzsignature", "xgoogdate", "xgoogsignature",
+		"oauthnonce", "oauthtimestamp", "oauthsignature":
+		return volatileField
+	case "t", "ts", "time", "now", "date", "v", "r", "expires", "requesttime", "clienttime":
+		if v.isFresh(value) {
+			return volatileField
+		}
+	}
+	if slices.ContainsFunc(v.declared, func(declared string) bool { return strings.EqualFold(declared, name) }) {
+		return volatileField
+	}
+	return stableField
+}
+
+// appendFolded spells request_id, requestId and Request-Id alike. A name too
+// long for dst is cut, and then matches nothing.
+func appendFolded(dst []byte, name string) []byte {
+	for i := 0; i < len(name) && len(dst) < cap(dst); i++ {
+		if c := name[i]; c != '_' && c != '-' {
+			dst = append(dst, c|0x20)
+		}
+	}
+	return dst
+}
+
+// isFresh recognises the current time and the output of Math.random.
+func (v *volatility) isFresh(value string) bool {
+	return v.isNow(value, namedClockSlack) || len(value) > 12 && strings.HasPrefix(value, "0.")
+}
+
+// isNow reads seconds, milliseconds or finer since 1970, and RFC 3339.
+func (v *volatility) isNow(value string, slack time.Duration) bool {
+	const secondDigits = 10
+	if len(value) < secondDigits {
+		return false
+	}
+	if value[4] == '-' {
+		t, err := time.Parse(time.RFC3339, strings.ReplaceAll(value, "%3A", ":"))
+		return err == nil && timeline.At(t).Sub(v.now).Abs() <= slack
+	}
+	var seconds int64
+	for _, c := range []byte(value[:secondDigits]) {
+		if c < '0' || c > '9' {
+			return false
+		}
+		seconds = seconds*10 + int64(c-'0')
+	}
+	return time.Unix(seconds, 0).Sub(v.now.Time()).Abs() <= slack
+}
