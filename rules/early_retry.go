@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"retrylint/analyze"
+	"retrylint/provider"
+)
+
+var earlyRetry = &analyze.Rule{
+	ID:      "early-retry",
+	Level:   analyze.Error,
+	Summary: "A request is retried before the wait that the server asked for is over.",
+	Why: "The server has said when it can take the request again. An attempt before then is refused, " +
+		"still counts against the limit at many APIs, and uses up the client's attempts before the wait has passed. " +
+		"GitHub may ban a client that keeps it up.",
+	Quiet: "Retry-After: 0, a date in the past, a request that was already under way, and another worker's " +
+		"identical request when later attempts account for both waits.",
+	Fix: "Wait at least as long as the server asks, counted from the arrival of its response.",
+	Wrong: `if response.status_code == 429:
+    time.sleep(1)`,
+	Right: `if response.status_code == 429:
+    hint = response.headers.get("Retry-After")
+    time.sleep(Retry().parse_retry_after(hint) if hint else backoff(attempt))`,
+	Source: retryAfterSpec,
+	Check:  checkEarlyRetry,
+}
+
+func checkEarlyRetry(call *analyze.Call) *analyze.Fault {
+	early := call.Where(func(r analyze.Retry) bool {
+		return r.Early() > call.Tolerance && r.After.Signal.Kind != provider.QuotaSpent
+	})
+	if len(early) == 0 {
+		return nil
+	}
+	first := early[0]
+	hint := first.After.Signal.Hint
+	format := "Retried after %s, but the server asked for %s."
+	if hint.Source == provider.Documented {
+		format = "Retried after %s, but this limit is documented to need %s."
+	}
+	fault := blame(early, format, duration(first.Wait()), duration(hint.Stated))
+	fault.Cause, fault.Fix = diagnoseEarly(call, early)
+	// An unknown API's reset header may not have been a least wait at all.
+	guessedWrong := hint.Source == provider.GuessedReset && len(early) == 1 && first.Next.Succeeded()
+	return doubtIf(guessedWrong || first.Link != analyze.Certain && call.Gaps >= len(early), fault)
+}
+
+// diagnoseEarly names the likeliest cause, from the most telling sign down.
+func diagnoseEarly(call *analyze.Call, early []analyze.Retry) (cause, fix string) {
+	first := early[0]
+	hint, client, waits := first.After.Signal.Hint, first.Next.SDK, analyze.ScheduleOf(early)
+	ownLoop := first.BySDK() || !first.Next.Counted
+	obeyed := call.Where(func(r analyze.Retry) bool { return r.After.Signal.Hint.Wait > 0 && r.Early() <= call.Tolerance })
+	switch {
+	case call.Poll:
+		return "a poller keeps its pace whatever the response says.", "Hold the next poll until the wait is over."
+	case first.Restarts():
+		return "an outer loop calls again as soon as the SDK gives up.", "Let one layer retry, or make the outer loop wait for the last hint too."
+	case ownLoop && client.Discards(hint.Stated):
+		return client.String() + " " + fmt.Sprintf(client.PastLimit, duration(client.HintLimit)) + ".", client.Fixes.Hint
+	case ownLoop && client.IgnoresHints:
+		return client.String() + " does not read the hint; this is the SDK's own behaviour.", client.Fixes.Hint
+	case hint.Source == provider.Documented:
+		return "the response has no Retry-After, so the client used its ordinary backoff.", "Wait at least " + duration(hint.Stated) + " after this response, and longer each time."
+	case hint.Skew < 0 && -hint.Skew >= first.Early():
+		return "the time is compared with the client's clock, which is " + duration(-hint.Skew) + " ahead of the server's.",
+			"Subtract the response's Date header from the time, not the local clock."
+	case hint.Source == provider.RetryAfterSeconds && isThousandth(first.Pause(), hint.Stated):
+		return "Retry-After is in seconds and was used as milliseconds, or not at all.", "Wait at least Retry-After x 1000 ms."
+	case hint.Source == provider.RetryAfterDate && (waits.Immediate() || slices.ContainsFunc(obeyed, afterSeconds)):
+		return "Retry-After is an HTTP-date here, and only its seconds form is parsed.", "Parse both forms of Retry-After: seconds and HTTP-date."
+	case first.After.Status != http.StatusTooManyRequests && slices.ContainsFunc(obeyed, after429):
+		return "only 429 gets a wait, but this " + failureOf(first.After) + " is a throttle too.", "Obey the hint whatever the status."
+	case len(obeyed) > 0 && (len(waits) == 1 || waits.Flat()) && waits[0] >= obeyed[0].After.Signal.Hint.Wait:
+		return "shorter hints are obeyed, so the wait seems capped at " + duration(waits[0].Round(100*time.Millisecond)) + ".",
+			"Never cut a hint short: wait it out, or give up if it is too long."
+	}
+	if hint.Source == provider.ResetHeader || hint.Source == provider.GuessedReset {
+		fix = "With nothing remaining, wait until the reset time. Check its unit."
+	}
+	if ownLoop {
+		fix = cmp.Or(client.Fixes.Hint, fix)
+	}
+	return ignoredFor(waits), fix
+}
+
+func afterSeconds(r analyze.Retry) bool {
+	return r.After.Signal.Hint.Source == provider.RetryAfterSeconds
+}
+func after429(r analyze.Retry) bool { return r.After.Status == http.StatusTooManyRequests }
+
+func isThousandth(pause, hint time.Duration) bool {
+	return pause >= hint/1000 && analyze.Alike(pause, hint/1000)
+}
+
+func ignoredFor(waits analyze.Schedule) string {
+	switch {
+	case waits.Immediate():
+		return "the hint is ignored and there is no wait at all."
+	case waits.MostlyFlat():
+		return "the hint is ignored for a fixed wait of " + duration(waits.Median()) + "."
+	case len(waits) > 1 && waits[len(waits)-1] > waits[0]:
+		return "the hint is ignored for the client's own growing backoff."
+	}
+	return "the hint is ignored for a wait of the client's own."
+}

@@ -1,0 +1,105 @@
+package rules
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"retrylint/analyze"
+	"retrylint/provider"
+	"retrylint/timeline"
+)
+
+// blame makes a fault of retries, as sure as the surest link among them.
+func blame(retries []analyze.Retry, format string, args ...any) *analyze.Fault {
+	fault := &analyze.Fault{Message: fmt.Sprintf(format, args...)}
+	for _, retry := range retries {
+		fault.Culprits = append(fault.Culprits, retry.Next)
+		fault.Confidence = max(fault.Confidence, min(retry.Link, trustIn(retry.After.Signal)))
+	}
+	return fault
+}
+
+// blameAttempt makes a fault of a single attempt.
+func blameAttempt(attempt *analyze.Attempt, confidence analyze.Confidence, format string, args ...any) *analyze.Fault {
+	return &analyze.Fault{Message: fmt.Sprintf(format, args...), Culprits: []*analyze.Attempt{attempt}, Confidence: confidence}
+}
+
+// trustIn is the most confidence that a finding on this signal can have.
+func trustIn(signal *provider.Signal) analyze.Confidence {
+	switch {
+	case signal.Hint.Source == provider.Prose:
+		return analyze.Possible
+	case signal.Unconfirmed || signal.Hint.Source == provider.GuessedReset:
+		return analyze.Likely
+	}
+	return analyze.Certain
+}
+
+// doubtIf lowers a fault to Possible where there is an innocent reading.
+func doubtIf(innocent bool, fault *analyze.Fault) *analyze.Fault {
+	if innocent {
+		fault.Confidence = analyze.Possible
+	}
+	return fault
+}
+
+// intrusion blames the first attempt of a call for the wait that it fell in.
+func intrusion(call *analyze.Call, format string) *analyze.Fault {
+	request, stated := call.First, call.First.During
+	fault := blameAttempt(request, min(analyze.Likely, trustIn(stated.Signal)), format,
+		duration(request.Sent.Sub(stated.Answered)), duration(stated.Signal.Hint.Stated))
+	fault.Trigger = stated
+	// A counter above 0 marks the retry of a call whose start was not captured.
+	return doubtIf(!request.SameLimit || request.Retries > 0 || call.Gaps > 0, fault)
+}
+
+func duration(d time.Duration) string { return analyze.FormatDuration(d) }
+
+func times(n int) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return strconv.Itoa(n) + " times"
+}
+
+// listWaits writes the start of a schedule: "1 s, 2 s, 4 s".
+func listWaits(schedule analyze.Schedule) string {
+	const shown = 4
+	var waits []string
+	for _, wait := range schedule[:min(len(schedule), shown)] {
+		waits = append(waits, duration(wait))
+	}
+	if len(schedule) > shown {
+		waits = append(waits, "...")
+	}
+	return strings.Join(waits, ", ")
+}
+
+// failureOf names a failure in a sentence: "503", "a dropped connection".
+func failureOf(attempt *analyze.Attempt) string {
+	switch {
+	case attempt.Outcome == timeline.Dropped:
+		return "a dropped connection"
+	case attempt.Signal.InBody:
+		return "an error inside a " + strconv.Itoa(int(attempt.Status))
+	}
+	return strconv.Itoa(int(attempt.Status))
+}
+
+// onOwnJitter reports whether a recognised SDK's loop, known to back off with
+// jitter, chose all these waits. Its jitter may be too narrow to see.
+func onOwnJitter(retries []analyze.Retry) bool {
+	for _, retry := range retries {
+		if !retry.Next.SDK.Jitters || retry.Next.Counted && !retry.BySDK() {
+			return false
+		}
+	}
+	// An SDK with no counter is given the benefit only while it looks like itself.
+	schedule := analyze.ScheduleOf(retries)
+	return retries[0].BySDK() || !schedule.Flat()
+}

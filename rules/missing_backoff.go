@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"retrylint/analyze"
+	"retrylint/provider"
+	"retrylint/timeline"
+)
+
+// noPause is so short that two in a row cannot be jitter: full jitter from a
+// second gives that once in 20,000 calls.
+const noPause = 10 * time.Millisecond
+
+var missingBackoff = &analyze.Rule{
+	ID:      "missing-backoff",
+	Level:   analyze.Error,
+	Summary: "With no hint from the server, retries come at once or at a fixed interval.",
+	Why: "A server that is overloaded recovers only if its load falls. Clients that retry at a constant rate keep " +
+		"the load up, and spend all their attempts within the first moments of the trouble.",
+	Quiet: "Exponential backoff with any kind of jitter, a plateau after growth, one immediate retry followed by " +
+		"growth, a recognised SDK on its own jittered schedule, and polls.",
+	Fix: "Double the wait after each failure, with jitter and a cap.",
+	Wrong: `for attempt in range(5):
+    if send().ok:
+        break
+    time.sleep(1)`,
+	Right: `for attempt in range(5):
+    if send().ok:
+        break
+    time.sleep(random.uniform(0, min(30, 2 ** attempt)))`,
+	Source: openAILimits,
+	Check:  checkMissingBackoff,
+}
+
+func checkMissingBackoff(call *analyze.Call) *analyze.Fault {
+	retries := flatRetries(call)
+	if retries == nil {
+		return nil
+	}
+	waits := analyze.ScheduleOf(retries)
+	var fault *analyze.Fault
+	if usual := waits.Median(); (analyze.Schedule{usual}).Immediate() {
+		fault = blame(retries, "Retried %s after %s with no pause.", times(len(retries)), failureOf(retries[0].After))
+	} else {
+		fault = blame(retries, "Retried %s after %s with a fixed wait of %s.", times(len(retries)), failureOf(retries[0].After), duration(usual))
+	}
+	fault.Fix = call.First.SDK.Fixes.Backoff
+	if retries[0].After.Signal.BadRetryAfter != "" {
+		fault.Cause = "Retry-After could not be read, and the client has no backoff to fall back on."
+	}
+	fault.ByChance = len(waits) <= call.BackoffWaits && slices.Max(waits) > noPause
+	return doubtIf(call.Tangled, fault)
+}
+
+// flatRetries returns the retries that show no backoff, or nil if there is one.
+func flatRetries(call *analyze.Call) []analyze.Retry {
+	if call.Poll || len(call.Retries) < 2 {
+		return nil
+	}
+	// Resending after a drop is how clients get past a stale connection.
+	retries := slices.DeleteFunc(call.OwnRetries(), func(r analyze.Retry) bool { return r.After.Outcome == timeline.Dropped })
+	if len(retries) < 2 || onOwnJitter(retries) {
+		return nil
+	}
+	waits := analyze.ScheduleOf(retries)
+	if len(waits) >= call.BackoffWaits && waits.MostlyFlat() {
+		return retries
+	}
+	throttled := retries[0].After.Signal.Kind == provider.Throttled && retries[1].After.Signal.Kind == provider.Throttled
+	if len(waits) == 2 && throttled && slices.Max(waits) < noPause {
+		return retries
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"retrylint/analyze"
+)
+
+var missingJitter = &analyze.Rule{
+	ID:      "missing-jitter",
+	Level:   analyze.Warning,
+	Summary: "Waits follow an exact formula, or several calls retry in lockstep.",
+	Why: "Clients that failed together and wait the same time come back together. " +
+		"Each wave overloads the server anew; a random part spreads them out.",
+	Quiet:  "Waits that the server chose, a recognised SDK that jitters, and polls.",
+	Fix:    "Draw each wait at random from zero to its bound.",
+	Wrong:  `time.sleep(2 ** attempt)`,
+	Right:  `time.sleep(random.uniform(0, min(30, 2 ** attempt)))`,
+	Source: openAILimits,
+	Check:  checkMissingJitter,
+}
+
+func checkMissingJitter(call *analyze.Call) *analyze.Fault {
+	retries := call.OwnRetries()
+	if call.Poll || len(retries) == 0 || onOwnJitter(retries) || flatRetries(call) != nil {
+		return nil
+	}
+	waits := analyze.ScheduleOf(retries)
+	var fault *analyze.Fault
+	if progression, exact := waits.Exact(call.BackoffWaits); exact {
+		fault = blame(retries, "The waits (%s) are exact: %s from %s.", listWaits(waits), progression.Name, duration(progression.Base))
+		fault.ByChance = true
+	} else if together := inLockstep(call, waits); together > 0 {
+		fault = blame(retries, "%d calls failed together and retried in lockstep, after %s.", together, listWaits(waits))
+	} else {
+		return nil
+	}
+	fault.Fix = call.First.SDK.Fixes.Jitter
+	return doubtIf(call.Tangled, fault)
+}
+
+// inLockstep returns how many calls share the schedule, if that is most of the
+// herd and more than jitter could line up.
+func inLockstep(call *analyze.Call, waits analyze.Schedule) int {
+	// Below this, jitter itself is hardly wider than the noise of a timer.
+	const shortest = 100 * time.Millisecond
+	if len(call.Herd) < 3 || slices.Max(waits) < shortest {
+		return 0
+	}
+	together, matchedWaits := 0, 0
+	for _, other := range call.Herd {
+		theirs := analyze.ScheduleOf(other.OwnRetries())
+		shared := min(len(waits), len(theirs))
+		if slices.EqualFunc(waits[:shared], theirs[:shared], analyze.Alike) {
+			together++
+			matchedWaits += shared
+		}
+	}
+	if together < 3 || matchedWaits < 5 || 5*together < 4*len(call.Herd) {
+		return 0
+	}
+	return together
+}

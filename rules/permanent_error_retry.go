@@ -1,0 +1,38 @@
+package rules
+
+import (
+	"retrylint/analyze"
+	"retrylint/provider"
+)
+
+var permanentErrorRetry = &analyze.Rule{
+	ID:      "permanent-error-retry",
+	Level:   analyze.Warning,
+	Summary: "The same request is repeated after an error that it will meet again.",
+	Why: "A 400, 401, 413, 422 or a 403 for lack of permission is about the request or its credential. " +
+		"Sending it unchanged only delays the report, and repeated 401s can lock an account.",
+	Quiet: "404 and 409, a single repeat, a refreshed token, and OAuth's authorization_pending.",
+	Fix:   "Retry only what can pass: throttles, 5xx and network errors.",
+	Wrong: `if not response.ok:
+    retry()`,
+	Right: `if response.status_code in (408, 429, 500, 502, 503, 504):
+    retry()
+response.raise_for_status()`,
+	Source: analyze.Source{Title: "RFC 9110, section 15.5: Client Error 4xx", URL: "https://www.rfc-editor.org/rfc/rfc9110#section-15.5"},
+	Check:  checkPermanentErrorRetry,
+}
+
+func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
+	repeats := call.Where(func(r analyze.Retry) bool {
+		unchanged := r.Next.Credential == r.After.Credential && r.Next.Body == r.After.Body
+		// A repeat that succeeds had something new in it, such as a signature.
+		return r.After.Signal.Kind == provider.Rejected && unchanged && !r.Next.Succeeded()
+	})
+	if len(repeats) < max(call.PermanentRepeats, 1) {
+		return nil
+	}
+	fault := blame(repeats, "The same request was repeated %s after %s, which waiting does not change.",
+		times(len(repeats)), failureOf(repeats[0].After))
+	fault.Fix = call.First.SDK.Fixes.Permanent
+	return doubtIf(call.Tangled || call.Poll, fault)
+}

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"retrylint/analyze"
+	"retrylint/provider"
+)
+
+// topUpTime is long enough for a person to have added credit.
+const topUpTime = time.Minute
+
+var quotaRetry = &analyze.Rule{
+	ID:      "quota-retry",
+	Level:   analyze.Error,
+	Summary: "A call is retried after an error that waiting cannot fix.",
+	Why: "Spent credits, a spend limit or a daily quota often arrive as a 429, just like a passing rate limit. " +
+		"No retry can succeed, and the loop hides the one message that tells a person what to do. " +
+		"One run of a recognised SDK's own loop is only a warning, since the SDK decides that.",
+	Quiet: `Per-minute limits that merely say "quota", and a retry after the time that the server named.`,
+	Fix:   "Read the error's code, and stop at once when the quota is spent.",
+	Wrong: `except openai.RateLimitError:
+    time.sleep(backoff(attempt))`,
+	Right: `except openai.RateLimitError as error:
+    if error.type == "insufficient_quota":
+        raise
+    time.sleep(backoff(attempt))`,
+	Source: openAILimits,
+	Check:  checkQuotaRetry,
+}
+
+func checkQuotaRetry(call *analyze.Call) *analyze.Fault {
+	retries := call.Where(func(r analyze.Retry) bool {
+		waitedItOut := r.After.Signal.Hint.Stated >= topUpTime && r.Early() <= call.Tolerance
+		return r.After.Signal.Kind == provider.QuotaSpent && !waitedItOut
+	})
+	if len(retries) == 0 {
+		return nil
+	}
+	first := retries[0]
+	fault := blame(retries, "Retried %s after an error that waiting cannot fix: %s.",
+		times(len(retries)), cmp.Or(first.After.Signal.Reason, "quota spent"))
+	if client := first.Next.SDK; isOneSDKRun(call, retries) {
+		fault.Milder = true
+		fault.Cause = client.String() + " retries by status and does not read the error; this is the SDK's own behaviour."
+		fault.Fix = "Do not retry this error again in your own code. To spare the SDK's retries too, lower " + client.Fixes.Attempts + "."
+	}
+	toppedUp := first.Next.Succeeded() && first.Wait() > topUpTime
+	return doubtIf(toppedUp || call.Tangled && first.Link != analyze.Certain, fault)
+}
+
+func isOneSDKRun(call *analyze.Call, retries []analyze.Retry) bool {
+	client := call.First.SDK
+	if client.Attempts == 0 {
+		return false
+	}
+	if call.Last().Counted {
+		return !slices.ContainsFunc(retries, func(r analyze.Retry) bool { return !r.BySDK() })
+	}
+	return call.Attempts <= client.Attempts
+}

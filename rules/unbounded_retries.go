@@ -1,0 +1,44 @@
+package rules
+
+import (
+	"slices"
+
+	"retrylint/analyze"
+)
+
+var unboundedRetries = &analyze.Rule{
+	ID:      "unbounded-retries",
+	Level:   analyze.Error,
+	Summary: "One call makes more than 10 attempts after throttles, server errors or drops.",
+	Why: "A loop with no limit turns an outage into a hang. Calls pile up behind it, and all of them " +
+		"hit the server again the moment that it recovers.",
+	Quiet: "Many calls with a few attempts each, polls, and waiting for a 404 to turn into a 200.",
+	Fix:   "Limit the attempts or the total time, and then report the failure.",
+	Wrong: `while not send().ok:
+    time.sleep(backoff())`,
+	Right: `for attempt in range(5):
+    if send().ok:
+        break
+    time.sleep(backoff(attempt))
+else:
+    raise TimeoutError("gave up after 5 attempts")`,
+	Source: grpcRetries,
+	Check:  checkUnboundedRetries,
+}
+
+func checkUnboundedRetries(call *analyze.Call) *analyze.Fault {
+	if call.Poll || call.Transient < call.MaxAttempts {
+		return nil
+	}
+	beyond := call.Where(func(r analyze.Retry) bool { return r.Number > call.MaxAttempts })
+	fault := blame(beyond, "One call made %d attempts in %s; the limit is %d.",
+		call.Attempts, duration(call.Last().Sent.Sub(call.First.Sent)), call.MaxAttempts)
+	switch {
+	case slices.ContainsFunc(call.Retries, analyze.Retry.Restarts):
+		fault.Cause = "an outer loop multiplies the SDK's attempts."
+	case beyond[0].BySDK() && call.First.SDK.Fixes.Attempts != "":
+		fault.Fix = "Lower " + call.First.SDK.Fixes.Attempts + "."
+	}
+	// Each gap may hide a success that split the attempts into shorter calls.
+	return doubtIf(call.Tangled || call.Transient < call.MaxAttempts*(call.Gaps+1), fault)
+}
