@@ -1,0 +1,94 @@
+package multiplex
+
+import (
+	"cmp"
+	"strings"
+
+	"retrylint/pcap/internal/stream"
+	"retrylint/timeline"
+)
+
+// A call is the exchange on one stream, while either message is unfinished.
+type call struct {
+	exchange *timeline.Exchange
+	messages [2]message
+}
+
+// A message is one side's part of a call.
+type message struct {
+	body timeline.BodyRecorder
+	// remaining is negative when no length was declared.
+	remaining int64
+	// done says that nothing more is wanted from this side.
+	done bool
+}
+
+func (m *message) start(plan timeline.BodyPlan, head *Head) {
+	m.body.Start(plan, head.encoding)
+	m.remaining = head.contentLength()
+}
+
+func (c *call) readRequest(conn *stream.Conn, head *Head) {
+	request := &c.exchange.Request
+	request.Method, request.Scheme = head.method, conn.Scheme()
+	if head.scheme == "https" {
+		request.Scheme = "https"
+	}
+	authority := cmp.Or(head.authority, head.host)
+	if authority == "" {
+		authority = conn.Host()
+	}
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		request.UserInfo, authority = authority[:at], authority[at+1:]
+	}
+	request.Host = timeline.CanonicalHost(request.Scheme, authority)
+	if request.Method != "CONNECT" {
+		request.Target, _, _ = strings.Cut(head.path, "#")
+	}
+	request.Header = head.header()
+	c.messages[stream.Client].start(conn.Policy.RequestBody(request), head)
+}
+
+func (c *call) readResponse(conn *stream.Conn, head *Head, at stream.Stamp) {
+	e := c.exchange
+	e.Response.Status, e.Response.Header = head.statusCode(), head.header()
+	e.Received, e.Origin.ResponsePacket = at.Time, at.Packet
+	plan := conn.Policy.ResponseBody(&e.Request, &e.Response)
+	response := &c.messages[stream.Server]
+	response.start(plan, head)
+	response.done = plan == timeline.BodyPlan{}
+}
+
+func (c *call) answered() bool { return c.exchange.Response.Status != 0 }
+
+// finish ends a side's message, if it is still open.
+func (c *call) finish(side stream.Side) {
+	m := &c.messages[side]
+	if m.done {
+		return
+	}
+	m.done = true
+	if side == stream.Client {
+		c.exchange.Request.Body = m.body.Finish()
+	} else {
+		c.exchange.Response.Body = m.body.Finish()
+	}
+}
+
+// cut ends a side's message before its sender did. Without an answer, the
+// outcome says why there will be none.
+func (c *call) cut(side stream.Side, outcome timeline.Outcome, at stream.Stamp) {
+	m := &c.messages[side]
+	switch {
+	case m.done:
+		return
+	case side == stream.Server && !c.answered():
+		c.exchange.Outcome = outcome
+		if outcome != timeline.Lost {
+			c.exchange.Received = max(at.Time, c.exchange.Sent)
+		}
+	case m.remaining != 0:
+		m.body.Lose(max(m.remaining, 0))
+	}
+	c.finish(side)
+}

@@ -1,0 +1,93 @@
+package tls
+
+import (
+	"bytes"
+
+	"retrylint/pcap/internal/keywait"
+	"retrylint/pcap/internal/stream"
+)
+
+// An event is something that happened on a connection, in a form that can wait.
+type event struct {
+	kind eventKind
+	from stream.Side
+	how  stream.Ending
+	// record includes its header. For a gap it is the header of the one
+	// record that was lost, or nil if the loss is of unknown extent.
+	record []byte
+	at     stream.Stamp
+}
+
+type eventKind uint8
+
+const (
+	recordEvent eventKind = iota
+	gapEvent
+	endEvent
+	flushEvent
+)
+
+// A connection passes events to its session, holding them while it lacks keys.
+type connection struct {
+	framers [2]framer
+	session session
+
+	seat   keywait.Seat
+	held   []event
+	gaveUp bool
+}
+
+func (c *connection) Data(from stream.Side, data []byte, at stream.Stamp) {
+	c.framers[from].data(data, at)
+}
+
+func (c *connection) Gap(from stream.Side, n int, at stream.Stamp) {
+	c.framers[from].gap(n, at)
+}
+
+func (c *connection) End(from stream.Side, how stream.Ending, at stream.Stamp) {
+	c.handle(event{kind: endEvent, from: from, how: how, at: at})
+}
+
+func (c *connection) Flush(at stream.Stamp) {
+	// Half a record from the client may have held a whole request.
+	if client := &c.framers[stream.Client]; len(client.partial) > 0 {
+		client.gap(0, at)
+	}
+	c.framers[stream.Server].release()
+	c.handle(event{kind: flushEvent, at: at})
+}
+
+func (c *connection) handle(e event) {
+	if c.seat.Waiting() && c.session.decoder.live {
+		c.Retry()
+	}
+	if c.seat.Waiting() || !c.gaveUp && c.session.needsKeys(e) && !c.session.keysLogged() {
+		e.record = bytes.Clone(e.record)
+		c.held = append(c.held, e)
+		c.session.decoder.waiting.Hold(&c.seat, len(e.record), e.at.Time)
+		return
+	}
+	c.session.handle(e)
+}
+
+func (c *connection) Retry() {
+	if c.seat.Waiting() && c.session.keysLogged() {
+		c.replay()
+	}
+}
+
+func (c *connection) GiveUp() {
+	c.gaveUp = true
+	c.replay()
+}
+
+func (c *connection) replay() {
+	c.session.decoder.waiting.Leave(&c.seat, func() {
+		held := c.held
+		c.held = nil
+		for _, e := range held {
+			c.handle(e)
+		}
+	})
+}

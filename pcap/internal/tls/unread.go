@@ -1,0 +1,105 @@
+package tls
+
+import (
+	"crypto/tls"
+
+	"retrylint/pcap/internal/stream"
+	"retrylint/pcap/internal/tls/handshake"
+	"retrylint/pcap/internal/tls/suite"
+	"retrylint/timeline"
+)
+
+// sealedAlertSize is the size of a TLS 1.3 record that holds an alert.
+const sealedAlertSize = headerSize + 2 + 1 + tagSize
+
+// maxRejected is how many records in a row may pass as rejected 0-RTT data.
+const maxRejected = 2
+
+// gap accounts for lost bytes. Once the handshake is over, they are a gap in
+// the protocol inside, of a known size if they lay within one record.
+func (s *session) gap(e event) {
+	side := &s.sides[e.from]
+	side.messages = handshake.Reader{}
+	side.lost = side.lost || e.record == nil || side.traffic == nil || !side.traffic.proven
+	switch {
+	case side.traffic == nil:
+		side.unopened++
+	case side.lost && (side.handshake == nil || e.from == stream.Client):
+		s.innerHandler().Gap(e.from, 0, e.at)
+	case !side.lost:
+		side.traffic.sequence++
+		if e.record[0] == applicationData {
+			s.innerHandler().Gap(e.from, side.traffic.plainSize(e.record), e.at)
+		}
+	}
+}
+
+// unopened accounts for a record that no key opened.
+func (s *session) unopened(e event) {
+	side := &s.sides[e.from]
+	side.unopened++
+	switch {
+	case side.traffic != nil && side.traffic.proven:
+		// The keys are right, so the record was damaged.
+		e.record = nil
+		s.gap(e)
+	case s.mayCarryData(e):
+		kind, detail := s.whyUnread(side)
+		s.note(kind, detail, e.at)
+		if s.inner != nil {
+			s.inner.Gap(e.from, 0, e.at)
+		}
+	}
+}
+
+// mayCarryData tells application data from the handshake and alerts, which in
+// TLS 1.3 look the same. A connection that was never used hides nothing.
+func (s *session) mayCarryData(e event) bool {
+	side := &s.sides[e.from]
+	switch {
+	case e.record[0] != applicationData:
+		return false
+	case !s.isTLS13():
+		return true
+	case len(e.record) == sealedAlertSize:
+		return false
+	case e.from == stream.Server:
+		// The server's handshake and tickets take any number of records, so it
+		// counts only as the answer to something that was read.
+		return s.inner != nil
+	case side.handshake != nil && side.handshake.proven:
+		return true
+	case side.handshake != nil && s.sides[stream.Server].proven():
+		// Before the client's Finished, this is rejected 0-RTT data.
+		return side.unopened > maxRejected
+	}
+	// The client's first record is its Finished.
+	return side.unopened > 1 && s.hello.HasServerHello
+}
+
+func (s *session) whyUnread(side *direction) (kind timeline.NoteKind, detail string) {
+	if cause := s.unsupported(); cause != "" {
+		return timeline.Undecryptable, cause
+	}
+	switch {
+	case !side.encrypted || side.traffic != nil && side.lost:
+		return timeline.Undecryptable, handshake.NotCaptured
+	case side.traffic != nil:
+		return timeline.WrongKeys, ""
+	}
+	return s.decoder.log.WhyMissing(s.hello.ClientRandom)
+}
+
+// unsupported returns why no key log could help, or "".
+func (s *session) unsupported() string {
+	cipherSuite, known := suite.ByID(s.hello.Suite)
+	switch {
+	case !s.hello.HasClientHello || !s.hello.HasServerHello:
+		return handshake.NotCaptured
+	case s.hello.Version != tls.VersionTLS12 && !s.isTLS13():
+		return "only TLS 1.2 and 1.3 are supported"
+	case !known || s.isTLS13() && cipherSuite.Cipher == suite.AESCBC:
+		return suite.Unsupported
+	}
+	return ""
+}
