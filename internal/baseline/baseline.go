@@ -1,0 +1,97 @@
+// Package baseline records the faults that a team already knows, so that only
+// new ones fail a run.
+package baseline
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"retrylint/analyze"
+)
+
+// version changes when a file of the old form would match other findings.
+const version = 1
+
+type file struct {
+	Version int     `json:"version"`
+	Faults  []Fault `json:"faults"`
+}
+
+// A Baseline is a set of known faults.
+type Baseline struct{ known map[Fault]bool }
+
+// Load reads a file that Write wrote.
+func Load(path string) (*Baseline, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the baseline: %w (--write-baseline makes one)", err)
+	}
+	defer f.Close()
+	baseline, err := read(f)
+	if err != nil {
+		return nil, fmt.Errorf("baseline %s: %w", path, err)
+	}
+	return baseline, nil
+}
+
+func read(r io.Reader) (*Baseline, error) {
+	var stored file
+	if err := json.UnmarshalRead(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), &stored); err != nil {
+		return nil, fmt.Errorf("not a file made by --write-baseline: %w", err)
+	}
+	switch stored.Version {
+	case version:
+	case 0:
+		return nil, errors.New("not a file made by --write-baseline: it has no version")
+	default:
+		return nil, fmt.Errorf("the file is version %d, and this retrylint reads version %d", stored.Version, version)
+	}
+	known := make(map[Fault]bool, len(stored.Faults))
+	for i, fault := range stored.Faults {
+		if _, err := analyze.ParseLevel(fault.Level); err != nil {
+			return nil, fmt.Errorf("fault %d: %w", i+1, err)
+		}
+		known[fault] = true
+	}
+	return &Baseline{known}, nil
+}
+
+// Apply takes the known findings out of a result and returns their number.
+func (b *Baseline) Apply(result *analyze.Result) (known int) {
+	removed := map[analyze.Endpoint]int{}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f analyze.Finding) bool {
+		if !b.known[FaultOf(&f)] {
+			return false
+		}
+		removed[f.Endpoint]++
+		known++
+		return true
+	})
+	for i := range result.Endpoints {
+		result.Endpoints[i].Findings -= removed[result.Endpoints[i].Endpoint]
+	}
+	return known
+}
+
+// Write records the faults behind the findings, sorted and once each. Findings
+// that are only possible are left out: they fail nothing, and recording one
+// would excuse the same fault once it is proved.
+func Write(w io.Writer, findings []analyze.Finding) error {
+	faults := map[Fault]bool{}
+	for i := range findings {
+		if findings[i].Confidence != analyze.Possible {
+			faults[FaultOf(&findings[i])] = true
+		}
+	}
+	stored := file{version, slices.SortedFunc(maps.Keys(faults), compareFaults)}
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  ")), stored)
+}

@@ -1,0 +1,53 @@
+package baseline
+
+import (
+	"cmp"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"retrylint/analyze"
+)
+
+// A Fault is what stays the same about a finding from one capture to the next.
+type Fault struct {
+	Rule   string `json:"rule"`
+	Level  string `json:"level"`
+	Method string `json:"method"`
+	Host   string `json:"host"`
+	Path   string `json:"path"`
+}
+
+// FaultOf returns the identity of a finding.
+func FaultOf(f *analyze.Finding) Fault {
+	return Fault{
+		Rule:   f.Rule,
+		Level:  f.Level.String(),
+		Method: validText(f.Endpoint.Method),
+		Host:   validText(stableHost(f.Endpoint.Host)),
+		Path:   validText(f.Endpoint.Path),
+	}
+}
+
+// stableHost gives every loopback address one name and no port, since test
+// servers take whichever is free.
+func stableHost(host string) string {
+	name := (&url.URL{Host: host}).Hostname()
+	if name == "localhost" || strings.HasSuffix(name, ".localhost") {
+		return name
+	}
+	if address, err := netip.ParseAddr(name); err == nil && (address.IsLoopback() || address.IsUnspecified()) {
+		return "localhost"
+	}
+	return host
+}
+
+// validText makes captured text survive a trip through JSON unchanged.
+func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+func compareFaults(a, b Fault) int {
+	return cmp.Or(
+		cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Method, b.Method),
+		cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Level, b.Level),
+	)
+}

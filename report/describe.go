@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"retrylint/analyze"
+)
+
+// maxSteps is the most evidence that a format for people shows of one call.
+const maxSteps = 12
+
+// A row is a step of evidence in words.
+type row struct {
+	analyze.Step
+	label, offset, status, remark string
+	// skipped is set where attempts before this one are not shown.
+	skipped bool
+}
+
+// rowsOf puts a finding's evidence into words, timed from its first step.
+func rowsOf(f *analyze.Finding) []row {
+	steps := tellingSteps(f.Evidence)
+	rows := make([]row, len(steps))
+	var previous analyze.Step
+	for i, step := range steps {
+		rows[i] = row{
+			Step:    step,
+			label:   "new",
+			offset:  seconds(step.Sent.Sub(steps[0].Sent)),
+			status:  "---",
+			remark:  remarkOn(step, previous),
+			skipped: previous.Number > 0 && step.Number > previous.Number+1,
+		}
+		if step.Number > 0 {
+			rows[i].label = "#" + strconv.Itoa(step.Number)
+		} else if !step.AtFault {
+			rows[i].label = "other"
+		}
+		if step.Status > 0 {
+			rows[i].status = strconv.Itoa(step.Status)
+		}
+		previous = step
+	}
+	return rows
+}
+
+// tellingSteps keeps the run of steps that leads into the fault, and the last.
+func tellingSteps(steps []analyze.Step) []analyze.Step {
+	if len(steps) <= maxSteps {
+		return steps
+	}
+	firstFault := slices.IndexFunc(steps, func(step analyze.Step) bool { return step.AtFault })
+	start := min(max(firstFault-maxSteps+2, 0), len(steps)-maxSteps)
+	return append(slices.Clone(steps[start:start+maxSteps-1]), steps[len(steps)-1])
+}
+
+// remarkOn says how a step was timed, and what is new in its answer.
+func remarkOn(step, previous analyze.Step) string {
+	var parts []string
+	switch {
+	case step.Early > 0:
+		parts = append(parts, seconds(step.Early)+" early")
+	case step.Number > 1:
+		parts = append(parts, "waited "+seconds(step.Wait))
+	}
+	if step.Answer != "" && step.Answer != previous.Answer {
+		parts = append(parts, brief(step.Answer))
+	}
+	if step.Request != "" {
+		parts = append(parts, brief(step.Request))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r row) String() string {
+	return strings.TrimSpace(r.label + "  " + r.offset + "  " + r.status + "  " + r.remark)
+}
+
+func (g *group) endpoint() string { return brief(g.Endpoint.String()) }
+
+// title names a group in a line.
+func (g *group) title() string { return g.Rule + " " + g.endpoint() }
+
+// extent says how often, where and how surely the fault was seen. It is ""
+// for one certain finding with nothing to add.
+func (g *group) extent() string {
+	var parts []string
+	if len(g.members) > 1 {
+		parts = append(parts, fmt.Sprintf("Seen in %d calls; one is shown.", len(g.members)))
+	}
+	if g.scenarios != nil {
+		parts = append(parts, "Under "+inert(strings.Join(g.scenarios, ", "))+".")
+	}
+	if g.SDK != "" {
+		parts = append(parts, "Client: "+brief(g.SDK)+".")
+	}
+	if g.Confidence == analyze.Possible {
+		parts = append(parts, "Only possible: there is an innocent reading.")
+	}
+	return strings.Join(parts, " ")
+}
+
+// advice is the cause and the fix, a line each.
+func (g *group) advice() []string {
+	var lines []string
+	if g.Cause != "" {
+		lines = append(lines, "Likely cause: "+brief(g.Cause))
+	}
+	if g.Fix != "" {
+		lines = append(lines, "Fix: "+brief(g.Fix))
+	}
+	return lines
+}
+
+// details is the whole of a group as plain lines.
+func (g *group) details() string {
+	lines := []string{brief(g.Message)}
+	for _, row := range rowsOf(g.Finding) {
+		lines = append(lines, "  "+row.String())
+	}
+	if extent := g.extent(); extent != "" {
+		lines = append(lines, extent)
+	}
+	return strings.Join(slices.Concat(lines, g.advice(), g.places()), "\n")
+}
+
+// places says where the request was made and recorded, as far as is known.
+func (g *group) places() []string {
+	var lines []string
+	if g.Code != nil {
+		lines = append(lines, "Sent from "+describeCode(g.Code))
+	}
+	if place := describeOrigin(g.Origin); place != "" {
+		lines = append(lines, "Recorded at "+place)
+	}
+	return lines
+}

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// WriteFile puts what write produces at path. A regular file appears whole or
+// not at all; a device, pipe or standard stream is written in place.
+func WriteFile(path string, write func(io.Writer) error) error {
+	err := writeFile(path, write)
+	if err == nil {
+		return nil
+	}
+	// The cause alone reads better than the name of a temporary file.
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return replace(path, nil, write)
+	}
+	if err != nil {
+		return err
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if info, err := stream.Stat(); err == nil && os.SameFile(old, info) {
+			return fill(stream, write)
+		}
+	}
+	if !old.Mode().IsRegular() || strings.HasPrefix(path, "/dev/fd/") {
+		return writeInPlace(path, write)
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	return replace(target, old, write)
+}
+
+func writeInPlace(path string, write func(io.Writer) error) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(f, write), f.Close())
+}
+
+// replace writes beside path and renames, keeping an old file's permissions.
+func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
+	temporary := filepath.Join(filepath.Dir(path), ".retrylint-"+rand.Text())
+	// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.
+	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(temporary) }()
+	if old != nil {
+		// Some file systems have no permissions to keep.
+		_ = f.Chmod(old.Mode().Perm())
+	}
+	if err := errors.Join(fill(f, write), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
+
+func fill(f *os.File, write func(io.Writer) error) error {
+	return buffered(f, func(out *bufio.Writer) error { return write(out) })
+}

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"bufio"
+	"iter"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"retrylint/analyze"
+	"retrylint/timeline"
+)
+
+// jsonVersion changes when a field goes away or changes its meaning.
+const jsonVersion = 1
+
+type jsonReport struct {
+	jsonOverview `json:",inline"`
+	Findings     jsonArray[jsonFinding] `json:"findings"`
+}
+
+// jsonOverview is all of a report but its findings.
+type jsonOverview struct {
+	FormatVersion int            `json:"format_version"`
+	ToolVersion   string         `json:"tool_version"`
+	Inputs        []string       `json:"inputs"`
+	Command       string         `json:"command,omitzero"`
+	Summary       jsonSummary    `json:"summary"`
+	Scenarios     []jsonScenario `json:"scenarios,omitzero"`
+	Coverage      []jsonSpot     `json:"coverage"`
+	Notices       []string       `json:"notices"`
+	Endpoints     []jsonEndpoint `json:"endpoints"`
+}
+
+type jsonSummary struct {
+	Status    status    `json:"status"`
+	Verdict   string    `json:"verdict"`
+	Unchecked string    `json:"unchecked,omitzero"`
+	Exchanges int       `json:"exchanges"`
+	Throttled int       `json:"throttled"`
+	Errors    int       `json:"errors"`
+	Warnings  int       `json:"warnings"`
+	Notes     int       `json:"notes"`
+	Hidden    int       `json:"hidden"`
+	Ignored   int       `json:"ignored"`
+	Baselined int       `json:"baselined"`
+	Start     time.Time `json:"start,omitzero"`
+	End       time.Time `json:"end,omitzero"`
+}
+
+type jsonScenario struct {
+	Name      string                 `json:"name"`
+	Result    Result                 `json:"result"`
+	Behaviour string                 `json:"behaviour"`
+	Findings  jsonArray[jsonFinding] `json:"findings"`
+}
+
+type jsonSpot struct {
+	Kind     timeline.NoteKind `json:"kind"`
+	Count    int               `json:"count"`
+	Message  string            `json:"message"`
+	Hosts    []string          `json:"hosts"`
+	Advice   []string          `json:"advice"`
+	Location jsonOrigin        `json:"location,omitzero"`
+}
+
+type jsonEndpoint struct {
+	Method    string `json:"method"`
+	Host      string `json:"host"`
+	Path      string `json:"path"`
+	Calls     int    `json:"calls"`
+	Throttles int    `json:"throttles"`
+	Retries   int    `json:"retries"`
+	Wasted    int    `json:"wasted"`
+	Findings  int    `json:"findings"`
+	Policy    string `json:"policy,omitzero"`
+}
+
+func writeJSON(out *bufio.Writer, v *view, _ Style) error {
+	return encodeIndented(out, jsonReport{v.overview(v.result.Endpoints), jsonFindings(v.findings())})
+}
+
+func encodeIndented[T any](out *bufio.Writer, document T) error {
+	return json.MarshalEncode(jsontext.NewEncoder(out, jsontext.WithIndent("  ")), &document)
+}
+
+func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
+	o := jsonOverview{
+		FormatVersion: jsonVersion,
+		ToolVersion:   v.Version,
+		Inputs:        inertAll(v.Inputs),
+		Summary:       v.jsonSummary(),
+		Notices:       v.notices(),
+	}
+	if v.Scorecard != nil {
+		o.Command, o.Scenarios = inert(v.Scorecard.Command), []jsonScenario{}
+	}
+	for _, s := range v.scenarios() {
+		o.Scenarios = append(o.Scenarios, jsonScenario{inert(s.Name), s.Result, inert(s.Behaviour), jsonFindings(findingsIn(s))})
+	}
+	for _, spot := range v.result.Coverage {
+		o.Coverage = append(o.Coverage, jsonSpot{spot.Kind, spot.Count, inert(spot.Message()), inertAll(spot.Hosts), spot.Advice(), newJSONOrigin(spot.Origin)})
+	}
+	for _, e := range endpoints {
+		o.Endpoints = append(o.Endpoints, jsonEndpoint{
+			inert(e.Method), inert(e.Host), inert(e.Path), e.Calls, e.Throttles, e.Retries, e.Wasted, e.Findings, inert(e.Policy),
+		})
+	}
+	return o
+}
+
+func (v *view) jsonSummary() jsonSummary {
+	summary := v.result.Summary
+	return jsonSummary{
+		Status: v.status(), Verdict: v.verdict(), Unchecked: inert(v.Unchecked),
+		Exchanges: summary.Exchanges, Throttled: summary.Throttled,
+		Errors: v.levels[analyze.Error], Warnings: v.levels[analyze.Warning], Notes: v.levels[analyze.Note],
+		Hidden: summary.Hidden, Ignored: v.Ignored, Baselined: v.Baselined,
+		Start: timeOf(summary.Start), End: timeOf(summary.End),
+	}
+}
+
+// timeOf keeps an unknown instant zero, so that its field is left out.
+func timeOf(at timeline.Instant) time.Time {
+	if at == 0 {
+		return time.Time{}
+	}
+	return at.Time()
+}
+
+// A jsonArray is encoded an element at a time, and so is never held whole.
+type jsonArray[T any] iter.Seq[T]
+
+func (a jsonArray[T]) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	if err := encoder.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	for element := range a {
+		if err := json.MarshalEncode(encoder, &element); err != nil {
+			return err
+		}
+	}
+	return encoder.WriteToken(jsontext.EndArray)
+}

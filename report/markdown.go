@@ -1,0 +1,99 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strings"
+)
+
+// WriteJobSummary writes the Markdown that GitHub Actions shows for a job.
+func WriteJobSummary(w io.Writer, r *Report) error {
+	return buffered(w, func(out *bufio.Writer) error {
+		v, m := newView(r), markdown{out}
+		m.block("## retrylint")
+		m.block("**" + escapeMarkdown(v.verdict()) + "** " + escapeMarkdown(v.scope()))
+		if v.Unchecked != "" {
+			m.block("> [!CAUTION]\n> " + escapeMarkdown(inert(v.Unchecked)))
+		}
+		m.scorecard(v)
+		m.groups(v)
+		m.endpoints(v)
+		m.caveats(v)
+		return nil
+	})
+}
+
+type markdown struct{ out *bufio.Writer }
+
+func (m markdown) block(text string) { _, _ = m.out.WriteString(text + "\n\n") }
+
+func (m markdown) table(header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	lines := []string{"| " + strings.Join(header, " | ") + " |", strings.Repeat("|---", len(header)) + "|"}
+	for _, cells := range rows {
+		line := "|"
+		for _, cell := range cells {
+			line += " " + escapeMarkdown(cell) + " |"
+		}
+		lines = append(lines, line)
+	}
+	m.block(strings.Join(lines, "\n"))
+}
+
+func (m markdown) scorecard(v *view) {
+	var rows [][]string
+	for _, scenario := range v.scenarios() {
+		rows = append(rows, []string{inert(scenario.Name), string(scenario.Result), scenario.outcome()})
+	}
+	m.table(scorecardHeader, rows)
+}
+
+func (m markdown) groups(v *view) {
+	groups, rest := head(v.groups(), maxGitHubGroups)
+	for _, g := range groups {
+		m.block("### " + escapeMarkdown(g.Level.String()+": "+g.title()))
+		m.block(escapeMarkdown(brief(g.Message) + " " + g.extent()))
+		var rows [][]string
+		for _, r := range rowsOf(g.Finding) {
+			rows = append(rows, []string{r.label, r.offset, r.status, r.remark})
+		}
+		m.table([]string{"Attempt", "Sent", "Status", "What happened"}, rows)
+		for _, line := range append(g.advice(), g.places()...) {
+			m.block(escapeMarkdown(line))
+		}
+	}
+	if rest > 0 {
+		m.block(leftOut(rest))
+	}
+}
+
+func (m markdown) endpoints(v *view) {
+	endpoints, _ := head(eventful(v.result.Endpoints), maxTableEndpoints)
+	var rows [][]string
+	for _, e := range endpoints {
+		rows = append(rows, append([]string{brief(e.String())}, endpointCounts(e)...))
+	}
+	m.table(endpointHeader, rows)
+}
+
+func (m markdown) caveats(v *view) {
+	if len(v.result.Coverage) > 0 {
+		m.block("### Not checked")
+	}
+	for _, spot := range v.result.Coverage {
+		m.block("- " + strings.ReplaceAll(escapeMarkdown(describeWithAdvice(spot)), "\n", "\n  - "))
+	}
+	for _, notice := range v.notices() {
+		m.block(escapeMarkdown(notice))
+	}
+}
+
+// escapeMarkdown also breaks up what GitHub would make a link, mention or formula.
+func escapeMarkdown(text string) string { return markdownEscaper.Replace(strings.TrimSpace(text)) }
+
+var markdownEscaper = strings.NewReplacer(
+	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "~", `\~`, "|", `\|`,
+	"[", `\[`, "]", `\]`, "(", `\(`, "#", `\#`, "$", `\$`, "@", "@&#8203;", "://", `\://`, "www.", `www\.`,
+)

@@ -1,0 +1,181 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"retrylint/analyze"
+	"retrylint/timeline"
+)
+
+// A status is the overall verdict in a word. Its value appears in reports.
+type status string
+
+const (
+	statusUnchecked status = "unchecked"
+	statusFailed    status = "failed"
+	statusUntested  status = "untested"
+	statusPassed    status = "passed"
+)
+
+func (v *view) status() status {
+	switch {
+	case v.failed():
+		return statusFailed
+	case v.Unchecked != "":
+		return statusUnchecked
+	case !v.tested():
+		return statusUntested
+	}
+	return statusPassed
+}
+
+func (v *view) failed() bool {
+	if v.Scorecard != nil {
+		return v.scenariosWith(Fail) > 0
+	}
+	for _, f := range v.findings() {
+		if v.fails(f) {
+			return true
+		}
+	}
+	return false
+}
+
+func (v *view) tested() bool {
+	return v.result.Summary.Throttled > 0 || v.scenariosWith(Untested) < len(v.scenarios())
+}
+
+func (v *view) scenariosWith(result Result) (n int) {
+	for _, scenario := range v.scenarios() {
+		if scenario.Result == result {
+			n++
+		}
+	}
+	return n
+}
+
+// verdict is the one sentence to read, which every format carries.
+func (v *view) verdict() string {
+	switch {
+	case v.Scorecard != nil:
+		return fmt.Sprintf("%s: %d passed, %d failed, %d untested.",
+			counted(len(v.scenarios()), "scenario"), v.scenariosWith(Pass), v.scenariosWith(Fail), v.scenariosWith(Untested))
+	case v.total > 0:
+		return "Found " + v.tally() + "."
+	case v.Unchecked != "":
+		return "No verdict: the traffic could not be checked in full."
+	case !v.tested():
+		return "No throttle was seen, so nothing was put to the test."
+	case v.Baselined > 0:
+		return "No new findings."
+	case len(v.result.Coverage) > 0:
+		return "No findings in what could be read."
+	}
+	return "No findings."
+}
+
+func (v *view) tally() string {
+	var parts []string
+	for level := analyze.Error; level >= analyze.Note; level-- {
+		if n := v.levels[level]; n > 0 {
+			parts = append(parts, counted(n, level.String()))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// scope says how much was checked and what is not shown.
+func (v *view) scope() string {
+	summary := v.result.Summary
+	var sentences []string
+	if v.Result != nil {
+		sentences = append(sentences, fmt.Sprintf("Checked %s with %s.", counted(summary.Exchanges, "exchange"), counted(summary.Throttled, "throttle")))
+	}
+	var unshown []string
+	if v.Baselined > 0 {
+		unshown = append(unshown, fmt.Sprintf("%d in the baseline", v.Baselined))
+	}
+	if v.Ignored > 0 {
+		unshown = append(unshown, fmt.Sprintf("%d ignored", v.Ignored))
+	}
+	if summary.Hidden > 0 {
+		unshown = append(unshown, fmt.Sprintf("%d only possible (see them with --pedantic)", summary.Hidden))
+	}
+	if unshown != nil {
+		sentences = append(sentences, "Findings not shown: "+strings.Join(unshown, ", ")+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// conclusion is the verdict with its scope.
+func (v *view) conclusion() string { return strings.TrimSpace(v.verdict() + " " + v.scope()) }
+
+// notices are the report's and the scorecard's remarks.
+func (v *view) notices() []string {
+	notices := inertAll(v.Notices)
+	if v.Scorecard != nil {
+		notices = append(notices, inertAll(v.Scorecard.Notes)...)
+	}
+	return notices
+}
+
+const maxNamedHosts = 8
+
+// describeBlindSpot says what went unchecked, and at which servers.
+func describeBlindSpot(spot timeline.BlindSpot) string {
+	text := spot.Message()
+	if hosts, rest := head(spot.Hosts, maxNamedHosts); len(hosts) > 0 {
+		text += " To " + strings.Join(hosts, ", ")
+		if rest > 0 {
+			text += " and others"
+		}
+		text += "."
+	}
+	return inert(text)
+}
+
+// describeWithAdvice is describeBlindSpot with the remedy on further lines.
+func describeWithAdvice(spot timeline.BlindSpot) string {
+	return strings.Join(append([]string{describeBlindSpot(spot)}, spot.Advice()...), "\n")
+}
+
+// leftOut owns up to a format's limit.
+func leftOut(faults int) string {
+	return fmt.Sprintf("Left out: %s. --format json has every finding.", counted(faults, "more fault"))
+}
+
+// A remark is something that a CI system should show besides the findings.
+type remark struct {
+	level       analyze.Level
+	title, text string
+}
+
+// remarks come with the most important first and the conclusion last.
+func (v *view) remarks(faultsLeftOut int) []remark {
+	var remarks []remark
+	if v.Unchecked != "" {
+		remarks = append(remarks, remark{analyze.Error, "could not check", inert(v.Unchecked)})
+	}
+	for _, scenario := range v.scenarios() {
+		level, name := analyze.Note, inert(scenario.Name)
+		if scenario.Result == Fail {
+			level = analyze.Error
+		}
+		remarks = append(remarks, remark{level, name, fmt.Sprintf("%s under %s: %s", scenario.Result, name, scenario.outcome())})
+	}
+	for _, spot := range v.result.Coverage {
+		remarks = append(remarks, remark{analyze.Warning, "not checked", describeWithAdvice(spot)})
+	}
+	if faultsLeftOut > 0 {
+		remarks = append(remarks, remark{analyze.Warning, "left out", leftOut(faultsLeftOut)})
+	}
+	for _, notice := range v.notices() {
+		remarks = append(remarks, remark{analyze.Note, "notice", notice})
+	}
+	level := analyze.Note
+	if v.status() == statusUntested {
+		level = analyze.Warning
+	}
+	return append(remarks, remark{level, "summary", v.conclusion()})
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"bufio"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fatih/color"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"retrylint/analyze"
+)
+
+const (
+	maxTableGroups    = 100
+	maxTableEndpoints = 15
+)
+
+// writeTable ends with the verdict, which is what stays on the screen.
+func writeTable(out *bufio.Writer, v *view, style Style) error {
+	t := newTerminal(out, style)
+	groups, rest := head(v.groups(), maxTableGroups)
+	for _, g := range groups {
+		t.group(g)
+		t.line("")
+	}
+	if rest > 0 {
+		t.paragraph(0, leftOut(rest))
+		t.line("")
+	}
+	if err := t.endpoints(v.result.Endpoints); err != nil {
+		return err
+	}
+	if err := t.scorecard(v.Scorecard); err != nil {
+		return err
+	}
+	t.caveats(v)
+	t.paragraph(0, v.verdict(), statusColors[v.status()], color.Bold)
+	t.paragraph(0, v.scope())
+	return nil
+}
+
+var statusColors = map[status]color.Attribute{
+	statusFailed: color.FgRed, statusUnchecked: color.FgRed, statusUntested: color.FgYellow, statusPassed: color.FgGreen,
+}
+
+var endpointHeader = []string{"Endpoint", "Calls", "Throttles", "Retries", "Wasted", "Findings"}
+
+func endpointCounts(e analyze.EndpointSummary) []string {
+	return []string{strconv.Itoa(e.Calls), strconv.Itoa(e.Throttles), strconv.Itoa(e.Retries), strconv.Itoa(e.Wasted), strconv.Itoa(e.Findings)}
+}
+
+// eventful leaves out the endpoints at which nothing went wrong.
+func eventful(endpoints []analyze.EndpointSummary) []analyze.EndpointSummary {
+	return slices.DeleteFunc(slices.Clone(endpoints), func(e analyze.EndpointSummary) bool {
+		return e.Throttles+e.Retries+e.Findings == 0
+	})
+}
+
+func (t *terminal) endpoints(all []analyze.EndpointSummary) error {
+	shown, _ := head(eventful(all), maxTableEndpoints)
+	if len(shown) == 0 {
+		return nil
+	}
+	room := t.width - len(gutter+strings.Join(endpointHeader[1:], gutter))
+	if calls := slices.MaxFunc(shown, func(a, b analyze.EndpointSummary) int { return a.Calls - b.Calls }).Calls; calls > 99999 {
+		room -= len(strconv.Itoa(calls)) - len("Calls")
+	}
+	var rows [][]string
+	for _, e := range shown {
+		rows = append(rows, append([]string{fitEndpoint(e.Endpoint, room)}, endpointCounts(e)...))
+	}
+	alignment := append(tw.Alignment{tw.AlignLeft}, slices.Repeat(tw.Alignment{tw.AlignRight}, len(endpointHeader)-1)...)
+	if err := t.grid(endpointHeader, alignment, rows); err != nil {
+		return err
+	}
+	if rest := len(all) - len(shown); rest > 0 {
+		t.paragraph(0, "and "+counted(rest, "more endpoint"), color.Faint)
+	}
+	t.line("")
+	t.policies(shown)
+	return nil
+}
+
+func fitEndpoint(e analyze.Endpoint, columns int) string { return shorten(inert(e.String()), columns) }
+
+func (t *terminal) policies(endpoints []analyze.EndpointSummary) {
+	endpoints = slices.DeleteFunc(slices.Clone(endpoints), func(e analyze.EndpointSummary) bool { return e.Policy == "" })
+	if len(endpoints) == 0 {
+		return
+	}
+	t.heading("How the client retries")
+	for _, e := range endpoints {
+		t.line("  " + fitEndpoint(e.Endpoint, t.width-2))
+		t.paragraph(4, brief(e.Policy))
+	}
+	t.line("")
+}
+
+var scorecardHeader = []string{"Scenario", "Result", "What the client did"}
+
+var resultColors = map[Result]color.Attribute{Pass: color.FgGreen, Fail: color.FgRed, Untested: color.FgYellow}
+
+func (t *terminal) scorecard(card *Scorecard) error {
+	if card == nil {
+		return nil
+	}
+	t.line("Probe of " + shorten(inert(card.Command), t.width-len("Probe of ")))
+	t.line("")
+	nameWidth := len("Scenario")
+	for _, scenario := range card.Scenarios {
+		nameWidth = max(nameWidth, len(scenario.Name))
+	}
+	room := t.width - nameWidth - len(Untested) - 2*len(gutter)
+	var rows [][]string
+	for _, scenario := range card.Scenarios {
+		result := t.paint(string(scenario.Result), resultColors[scenario.Result], color.Bold)
+		rows = append(rows, []string{inert(scenario.Name), result, strings.Join(wrap(scenario.outcome(), room), "\n")})
+	}
+	defer t.line("")
+	return t.grid(scorecardHeader, slices.Repeat(tw.Alignment{tw.AlignLeft}, 3), rows)
+}
+
+// outcome is what the client did, and the rules that it broke.
+func (s Scenario) outcome() string {
+	var rules []string
+	for i := range s.Findings {
+		if rule := s.Findings[i].Rule; !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
+		}
+	}
+	if rules == nil {
+		return brief(s.Behaviour)
+	}
+	return brief(s.Behaviour) + " (" + strings.Join(rules, ", ") + ")"
+}
+
+// caveats lists what went unchecked. Advice that blind spots share is given once.
+func (t *terminal) caveats(v *view) {
+	if len(v.result.Coverage) > 0 {
+		t.heading("Not checked")
+		advised := map[string]bool{}
+		for _, spot := range v.result.Coverage {
+			t.paragraph(2, describeBlindSpot(spot))
+			for _, advice := range spot.Advice() {
+				if !advised[advice] {
+					t.paragraph(4, advice)
+				}
+				advised[advice] = true
+			}
+		}
+		t.line("")
+	}
+	if notices := v.notices(); len(notices) > 0 {
+		for _, notice := range notices {
+			t.paragraph(0, notice)
+		}
+		t.line("")
+	}
+	t.paragraph(0, inert(v.Unchecked), color.FgRed)
+}
