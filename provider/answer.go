@@ -76,6 +76,9 @@ func (a *answer) read(api *API) Signal {
 	if d.refine != nil && a.status >= http.StatusBadRequest {
 		d.refine(a, &signal)
 	}
+	if a.status >= http.StatusBadRequest {
+		readSpentQuota(a, &signal)
+	}
 	if api != nil {
 		api.refine(a, &signal)
 	}

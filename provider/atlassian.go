@@ -8,7 +8,7 @@ var atlassian = dialect{
 	refine: func(a *answer, signal *Signal) {
 		switch a.field("ratelimit-reason") {
 		case "jira-per-issue-on-write":
-			signal.Reason, signal.Scope = "too many writes to one issue", ScopeRequest
+			signal.Reason, signal.Scope = "too many writes to one issue", ScopeResource
 		case "jira-quota-tenant-based", "jira-quota-global-based":
 			signal.Reason, signal.Scope = "hourly quota", ScopeHost
 			signal.Unconfirmed = true

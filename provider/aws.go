@@ -4,13 +4,15 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"retrylint/timeline"
 )
 
 var aws = dialect{
 	name:  "AWS",
 	marks: []string{"x-amzn-errortype", "x-amzn-query-error"},
 	shape: func(a *answer) bool {
-		return isAWSService(a.request.Host) || a.request.Header.Has("amz-sdk-invocation-id") || awsCode(a) != ""
+		return isAWSRequest(a.request) || awsCode(a) != ""
 	},
 	scope:  ScopeBucket,
 	refine: refineAWS,
@@ -39,7 +41,7 @@ func refineAWS(a *answer, signal *Signal) {
 		a.doubtRejection(signal)
 	}
 	if a.bucket == "" {
-		signal.Scope = ScopeRequest
+		signal.Scope = ScopeResource
 	}
 }
 
@@ -70,9 +72,19 @@ func awsOperation(target, body string) string {
 	case target != "":
 		return intern(target)
 	}
-	if action, found := strings.CutPrefix(body, "Action="); found {
-		action, _, _ = strings.Cut(action, "&")
-		return intern(action)
+	return intern(awsAction(body))
+}
+
+// awsAction is the operation of a call in the Query protocol, or "".
+func awsAction(body string) string {
+	rest, found := strings.CutPrefix(body, "Action=")
+	if !found {
+		return ""
 	}
-	return ""
+	action, _, _ := strings.Cut(rest, "&")
+	return action
+}
+
+func isAWSRequest(request *timeline.Request) bool {
+	return isAWSService(request.Host) || request.Header.Has("amz-sdk-invocation-id") || request.Header.Has("x-amz-target")
 }

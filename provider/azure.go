@@ -28,8 +28,13 @@ var cosmos = dialect{
 	name:  "Cosmos DB",
 	hosts: []string{".documents.azure.com"},
 	marks: []string{"x-ms-request-charge"},
-	// The limit is a partition's, and the URL does not show the partition.
-	scope: ScopeRequest,
+	// The limit is a partition's: the bucket of a POST, or else one document's.
+	scope: ScopeResource,
+	refine: func(a *answer, signal *Signal) {
+		if a.bucket != "" {
+			signal.Scope = ScopeBucket
+		}
+	},
 }
 
 var resourceManager = dialect{

@@ -73,10 +73,8 @@ func gitHubPath(request *timeline.Request) string {
 // gitHubResource works out the resource when no response names it. It is ""
 // for a request that is not known to be GitHub's.
 func gitHubResource(request *timeline.Request, known bool) string {
-	known = known || gitHub.serves(request.Host) || request.Header.Has("x-github-api-version") ||
-		strings.Contains(request.Header.Get("accept"), "vnd.github")
 	switch path := gitHubPath(request); {
-	case !known, isGitHubRateCheck(request):
+	case !known && !isGitHubRequest(request), isGitHubRateCheck(request):
 		return ""
 	case path == "/search/code":
 		return "code_search"
@@ -86,4 +84,9 @@ func gitHubResource(request *timeline.Request, known bool) string {
 		return "graphql"
 	}
 	return "core"
+}
+
+func isGitHubRequest(request *timeline.Request) bool {
+	return gitHub.serves(request.Host) || request.Header.Has("x-github-api-version") ||
+		strings.Contains(request.Header.Get("accept"), "vnd.github")
 }

@@ -38,7 +38,7 @@ func grpcError(response *timeline.Response, contentType string) innerError {
 		fields = response.Header
 	}
 	if isGRPCWeb(contentType) && !fields.Has(grpcStatusField) {
-		fields = webTrailers(response.Body.Data, strings.HasPrefix(contentType, "application/grpc-web-text"))
+		fields = webTrailers(response.Body.Data, isGRPCWebText(contentType))
 	}
 	code := fields.Get(grpcStatusField)
 	if code == "" || code == "0" {
@@ -76,7 +76,7 @@ func refineGRPC(a *answer, signal *Signal) {
 	}
 	if pushback, found := fields.Lookup(grpcPushbackField); found {
 		if ms, err := strconv.ParseInt(pushback, 10, 32); err != nil || ms < 0 {
-			signal.stop("told not to retry", ScopeRequest)
+			signal.stop("told not to retry", ScopeResource)
 		} else {
 			signal.Kind = Throttled
 			signal.Hint = waitHint(WaitField, time.Duration(ms)*time.Millisecond, grpcPushbackField+": "+shown(pushback))

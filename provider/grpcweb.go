@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"strings"
 
 	"retrylint/timeline"
 )
 
 const (
-	webFrameHead    = 5
+	grpcFrameHead   = 5
 	webTrailersFlag = 0x80
 )
 
@@ -20,8 +21,8 @@ func webTrailers(tail []byte, isText bool) timeline.Header {
 		tail = decodeWebText(tail)
 	}
 	var trailers timeline.HeaderBuilder
-	for at := len(tail) - webFrameHead; at >= 0; at-- {
-		frame := tail[at+webFrameHead:]
+	for at := len(tail) - grpcFrameHead; at >= 0; at-- {
+		frame := tail[at+grpcFrameHead:]
 		if tail[at] != webTrailersFlag || int(binary.BigEndian.Uint32(tail[at+1:])) != len(frame) {
 			continue
 		}
@@ -46,4 +47,8 @@ func decodeWebText(tail []byte) []byte {
 		}
 	}
 	return decoded
+}
+
+func isGRPCWebText(contentType string) bool {
+	return strings.HasPrefix(contentType, "application/grpc-web-text")
 }

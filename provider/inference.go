@@ -55,7 +55,7 @@ func inferenceModel(request *timeline.Request, path string) (model string, ok bo
 		return "count_tokens", true
 	}
 	return model, model != "" || kind == surelyInference || openAI.serves(request.Host) ||
-		request.Header.Has("anthropic-version") || strings.Contains(request.Header.Get("user-agent"), "OpenAI/")
+		request.Header.Has("anthropic-version") || isOpenAISDK(request)
 }
 
 func colonVerb(path string) string {
@@ -115,4 +115,8 @@ func streamStatus(failure gjson.Result) int {
 		}
 	}
 	return http.StatusInternalServerError
+}
+
+func isOpenAISDK(request *timeline.Request) bool {
+	return strings.Contains(request.Header.Get("user-agent"), "OpenAI/")
 }

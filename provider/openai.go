@@ -37,18 +37,24 @@ var openAISpentQuotas = map[string]struct {
 
 func openAICode(a *answer) string { return cmp.Or(a.json("error.code").Str, a.json("error.type").Str) }
 
-func refineOpenAI(a *answer, signal *Signal) {
+// readSpentQuota applies to every dialect, since gateways pass these codes on
+// under any host and with any fields.
+func readSpentQuota(a *answer, signal *Signal) {
 	code := openAICode(a)
 	spent, permanent := openAISpentQuotas[code]
 	if !permanent && code != "rate_limit_exceeded" && code != "slow_down" {
 		spent, permanent = openAISpentQuotas[a.json("error.type").Str]
 	}
-	switch {
-	case permanent:
+	if permanent {
 		signal.stop(spent.reason, ScopeHost)
 		signal.Unconfirmed = spent.unconfirmed
+	}
+}
+
+func refineOpenAI(a *answer, signal *Signal) {
+	switch {
 	case a.status == http.StatusTooManyRequests && strings.HasPrefix(a.json("error.message").Str, "Request too large for"):
-		signal.stop("request larger than the limit", ScopeRequest)
+		signal.stop("request larger than the limit", ScopeResource)
 	case a.status == http.StatusTooManyRequests:
 		signal.throttle("rate limit")
 		a.modelScope(signal)

@@ -54,6 +54,10 @@ func describeCall(request *timeline.Request, path string) Reading {
 		return Reading{Effect: Opaque}
 	case call.awsSDK || call.awsTarget != "" || isAWSService(request.Host):
 		return Reading{Effect: Repeatable, Bucket: awsOperation(call.awsTarget, body)}
+	case call.partition != "" && !call.query:
+		return Reading{Effect: Writes, Bucket: intern(path, call.partition)}
+	case path == slackPost:
+		return Reading{Effect: Writes, Bucket: intern(slackChannel(body))}
 	case isSignIn(path, call.contentType, body):
 		return Reading{Effect: SignsIn}
 	case call.query || isSearch(path):
@@ -66,8 +70,8 @@ func describeCall(request *timeline.Request, path string) Reading {
 
 // callFields are the request fields that show what kind of call a POST is.
 type callFields struct {
-	contentType, awsTarget string
-	awsSDK, query, rpc     bool
+	contentType, awsTarget, partition string
+	awsSDK, query, rpc                bool
 }
 
 func callFieldsOf(header timeline.Header) (call callFields) {
@@ -79,6 +83,8 @@ func callFieldsOf(header timeline.Header) (call callFields) {
 			call.awsTarget = value
 		case "amz-sdk-invocation-id":
 			call.awsSDK = true
+		case "x-ms-documentdb-partitionkey":
+			call.partition = value
 		case "x-ms-documentdb-isquery":
 			call.query = strings.EqualFold(value, "true")
 		case "x-http-method-override":

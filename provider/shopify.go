@@ -20,10 +20,9 @@ func refineShopify(a *answer, signal *Signal) {
 	if !signal.InBody {
 		return
 	}
-	// A cheaper query may pass while this one waits.
-	signal.Scope, signal.Unconfirmed = ScopeRequest, true
+	signal.Unconfirmed = true
 	if a.json("errors.0.extensions.code").Str == shopifyTooCostly {
-		signal.stop("query costlier than the limit", ScopeRequest)
+		signal.stop("query costlier than the limit", ScopeResource)
 		return
 	}
 	signal.throttle("query cost limit")

@@ -114,8 +114,6 @@ const (
 	ScopeEndpoint
 	// ScopeResource is the requests with the same path.
 	ScopeResource
-	// ScopeRequest is no other request: the refusal is about this one alone.
-	ScopeRequest
 )
 
 // A Hint is a wait that the server asked for.

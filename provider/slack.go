@@ -1,6 +1,13 @@
 package provider
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// slackPost is the one method that is limited for each channel.
+const slackPost = "/api/chat.postMessage"
 
 var slack = dialect{
 	name:  "Slack",
@@ -10,9 +17,18 @@ var slack = dialect{
 	// Each API method is a path, and has its own limit.
 	scope: ScopeResource,
 	refine: func(a *answer, signal *Signal) {
-		if strings.HasSuffix(a.request.Path(), "/chat.postMessage") {
-			// Posting is limited by channel, which the path does not show.
-			signal.Scope = ScopeRequest
+		if a.bucket != "" {
+			signal.Scope = ScopeBucket
 		}
 	},
+}
+
+// slackChannel reads the channel from a JSON or form body.
+func slackChannel(body string) string {
+	for pair := range strings.SplitSeq(body, "&") {
+		if channel, found := strings.CutPrefix(pair, "channel="); found {
+			return channel
+		}
+	}
+	return gjson.Get(body, "channel").Str
 }

@@ -21,7 +21,7 @@ var stripe = dialect{
 			signal.Scope = ScopeHost
 		}
 		if signal.Kind == Throttled && signal.Hint.Source == NoHint && a.field(stripeShouldRetry) == "false" {
-			signal.stop("told not to retry", ScopeRequest)
+			signal.stop("told not to retry", ScopeResource)
 		}
 	},
 }
