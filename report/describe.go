@@ -9,7 +9,7 @@ import (
 	"retrylint/analyze"
 )
 
-// maxSteps is the most evidence that a format for people shows of one call.
+// maxSteps is the most evidence that a text format shows of one call.
 const maxSteps = 12
 
 // A row is a step of evidence in words.
@@ -21,8 +21,8 @@ type row struct {
 }
 
 // rowsOf puts a finding's evidence into words, timed from its first step.
-func rowsOf(f *analyze.Finding) []row {
-	steps := tellingSteps(f.Evidence)
+func rowsOf(f *analyze.Finding, limit int) []row {
+	steps := tellingSteps(f.Evidence, limit)
 	rows := make([]row, len(steps))
 	var previous analyze.Step
 	for i, step := range steps {
@@ -48,13 +48,13 @@ func rowsOf(f *analyze.Finding) []row {
 }
 
 // tellingSteps keeps the run of steps that leads into the fault, and the last.
-func tellingSteps(steps []analyze.Step) []analyze.Step {
-	if len(steps) <= maxSteps {
+func tellingSteps(steps []analyze.Step, limit int) []analyze.Step {
+	if len(steps) <= limit {
 		return steps
 	}
 	firstFault := slices.IndexFunc(steps, func(step analyze.Step) bool { return step.AtFault })
-	start := min(max(firstFault-maxSteps+2, 0), len(steps)-maxSteps)
-	return append(slices.Clone(steps[start:start+maxSteps-1]), steps[len(steps)-1])
+	start := min(max(firstFault-limit+2, 0), len(steps)-limit)
+	return append(slices.Clone(steps[start:start+limit-1]), steps[len(steps)-1])
 }
 
 // remarkOn says how a step was timed, and what is new in its answer.
@@ -118,7 +118,7 @@ func (g *group) advice() []string {
 // details is the whole of a group as plain lines.
 func (g *group) details() string {
 	lines := []string{brief(g.Message)}
-	for _, row := range rowsOf(g.Finding) {
+	for _, row := range rowsOf(g.Finding, maxSteps) {
 		lines = append(lines, "  "+row.String())
 	}
 	if extent := g.extent(); extent != "" {

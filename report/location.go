@@ -46,7 +46,8 @@ func describeCode(code *timeline.CodeLocation) string {
 // codeFile names a source file. A script's URL may hold a secret like any other.
 func codeFile(code *timeline.CodeLocation) string {
 	if strings.Contains(code.File, "://") {
-		return redact.URL(code.File)
+		script, _, _ := strings.Cut(redact.URL(code.File), "?")
+		return script
 	}
 	return code.File
 }

@@ -56,7 +56,7 @@ func (m markdown) groups(v *view) {
 		m.block("### " + escapeMarkdown(g.Level.String()+": "+g.title()))
 		m.block(escapeMarkdown(brief(g.Message) + " " + g.extent()))
 		var rows [][]string
-		for _, r := range rowsOf(g.Finding) {
+		for _, r := range rowsOf(g.Finding, maxSteps) {
 			rows = append(rows, []string{r.label, r.offset, r.status, r.remark})
 		}
 		m.table([]string{"Attempt", "Sent", "Status", "What happened"}, rows)
@@ -95,5 +95,5 @@ func escapeMarkdown(text string) string { return markdownEscaper.Replace(strings
 
 var markdownEscaper = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "~", `\~`, "|", `\|`,
-	"[", `\[`, "]", `\]`, "(", `\(`, "#", `\#`, "$", `\$`, "@", "@&#8203;", "://", `\://`, "www.", `www\.`,
+	"[", `\[`, "]", `\]`, "(", `\(`, "#", `\#`, "$", `\$`, "@", "@&#8203;", "::", `\:\:`, "://", `\://`, "www.", `www\.`,
 )

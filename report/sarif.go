@@ -91,7 +91,7 @@ func newSARIFResult(g *group) sarifResult {
 
 func sarifCodeFlows(f *analyze.Finding) []sarifCodeFlow {
 	var steps []sarifStep
-	for _, r := range rowsOf(f) {
+	for _, r := range rowsOf(f, maxSteps) {
 		text := r.String()
 		if r.Origin.Packet > 0 {
 			text += fmt.Sprintf(" (packet %d)", r.Origin.Packet)

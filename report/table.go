@@ -67,12 +67,8 @@ func (t *terminal) endpoints(all []analyze.EndpointSummary) error {
 	if calls := slices.MaxFunc(shown, func(a, b analyze.EndpointSummary) int { return a.Calls - b.Calls }).Calls; calls > 99999 {
 		room -= len(strconv.Itoa(calls)) - len("Calls")
 	}
-	var rows [][]string
-	for _, e := range shown {
-		rows = append(rows, append([]string{fitEndpoint(e.Endpoint, room)}, endpointCounts(e)...))
-	}
 	alignment := append(tw.Alignment{tw.AlignLeft}, slices.Repeat(tw.Alignment{tw.AlignRight}, len(endpointHeader)-1)...)
-	if err := t.grid(endpointHeader, alignment, rows); err != nil {
+	if err := t.grid(endpointHeader, alignment, endpointRows(shown, room)); err != nil {
 		return err
 	}
 	if rest := len(all) - len(shown); rest > 0 {
@@ -81,6 +77,24 @@ func (t *terminal) endpoints(all []analyze.EndpointSummary) error {
 	t.line("")
 	t.policies(shown)
 	return nil
+}
+
+// endpointRows gives each host a row of its own, with its paths below, when
+// host and path do not fit side by side.
+func endpointRows(endpoints []analyze.EndpointSummary, room int) [][]string {
+	var rows [][]string
+	crowded := slices.ContainsFunc(endpoints, func(e analyze.EndpointSummary) bool { return columnsOf(inert(e.String())) > room })
+	for i, e := range endpoints {
+		name := inert(e.String())
+		if crowded {
+			if i == 0 || endpoints[i-1].Host != e.Host {
+				rows = append(rows, []string{shorten(inert(e.Host), room)})
+			}
+			name = "  " + shorten(inert(e.Method+" "+e.Path), room-2)
+		}
+		rows = append(rows, append([]string{name}, endpointCounts(e)...))
+	}
+	return rows
 }
 
 func fitEndpoint(e analyze.Endpoint, columns int) string { return shorten(inert(e.String()), columns) }

@@ -23,7 +23,7 @@ func Provisional(w io.Writer, f analyze.Finding, style Style) error {
 func (t *terminal) group(g *group) {
 	t.groupHeading(g)
 	t.paragraph(2, brief(g.Message))
-	t.evidence(rowsOf(g.Finding))
+	t.evidence(rowsOf(g.Finding, maxSteps))
 	t.paragraph(2, g.extent())
 	if g.Code != nil {
 		t.line("  Sent from " + describeCode(g.Code))

@@ -76,6 +76,7 @@ func (t *terminal) grid(header []string, alignment tw.Alignment, rows [][]string
 			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
 		}),
 		tablewriter.WithPadding(tw.Padding{Right: gutter, Overwrite: true}),
+		tablewriter.WithTrimSpace(tw.Off),
 		tablewriter.WithAlignment(alignment),
 		tablewriter.WithHeaderAutoFormat(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone),

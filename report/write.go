@@ -18,6 +18,7 @@ var formats = []struct {
 	{"json", writeJSON},
 	{"junit", writeJUnit},
 	{"github", writeAnnotations},
+	{"html", writeHTML},
 }
 
 // Formats returns the names that Write accepts.

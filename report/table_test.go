@@ -1,0 +1,75 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"retrylint/analyze"
+)
+
+func TestTableFitsItsWidth(t *testing.T) {
+	r := fullReport()
+	long := analyze.Endpoint{Method: "GET", Host: "api.test", Path: strings.Repeat("/日本語/long", 30)}
+	r.Result.Findings[0].Endpoint, r.Result.Endpoints[0].Endpoint, r.Result.Endpoints[0].Calls = long, long, 12345678
+	r.Result.Findings[0].Evidence[0].Answer = strings.Repeat("long ", 30)
+	for _, width := range []int{60, 80, 100} {
+		for _, r := range []*Report{r, probeReport()} {
+			var out strings.Builder
+			if err := Write(&out, "table", r, Style{Width: width}); err != nil {
+				t.Fatal(err)
+			}
+			for line := range strings.SplitSeq(out.String(), "\n") {
+				if columnsOf(line) > width {
+					t.Errorf("wider than %d: %s", width, line)
+				}
+			}
+		}
+	}
+}
+
+func TestColourChangesNothingElse(t *testing.T) {
+	for _, r := range []*Report{fullReport(), probeReport()} {
+		var coloured strings.Builder
+		if err := Write(&coloured, "table", r, Style{Color: true}); err != nil {
+			t.Fatal(err)
+		}
+		stripped := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured.String(), "")
+		if stripped == coloured.String() || stripped != render(t, "table", r) {
+			t.Errorf("got:\n%s", &coloured)
+		}
+	}
+}
+
+func TestOneFaultIsOneBlock(t *testing.T) {
+	got := render(t, "table", stormReport(1000, 1))
+	if strings.Count(got, "Retried after") != 1 || !strings.Contains(got, "1000 calls") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestLongEvidenceKeepsTheFaultAndTheEnd(t *testing.T) {
+	for fault := range 40 {
+		steps := make([]analyze.Step, 40)
+		for i := range steps {
+			steps[i] = analyze.Step{Number: i + 1, AtFault: i == fault}
+		}
+		kept, faults := tellingSteps(steps, maxSteps), 0
+		for _, step := range kept {
+			if step.AtFault {
+				faults++
+			}
+		}
+		if len(kept) != maxSteps || faults != 1 || kept[maxSteps-1].Number != 40 {
+			t.Errorf("fault at %d: kept %+v", fault, kept)
+		}
+	}
+}
+
+func TestProvisionalIsOneLine(t *testing.T) {
+	var out strings.Builder
+	const want = "error  early-retry  POST api.openai.com/v1/chat/completions  Retried after 2 ms, but the server asked for 2 s.\n"
+	if err := Provisional(&out, sampleFinding(), Style{}); err != nil || out.String() != want {
+		t.Errorf("got %q, %v", &out, err)
+	}
+}
