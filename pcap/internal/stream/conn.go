@@ -2,6 +2,7 @@ package stream
 
 import (
 	"net/netip"
+	"strings"
 	"time"
 
 	"retrylint/timeline"
@@ -61,7 +62,10 @@ func (c *Conn) Deliver(exchange *timeline.Exchange) {
 	c.Release(exchange.Sent)
 	exchange.Horizon = c.Horizon()
 	exchange.Finished = max(exchange.Finished, exchange.Received)
-	c.lastHost = exchange.Request.Host
+	if c.lastHost != exchange.Request.Host {
+		// The copy lets go of the header that the host is a part of.
+		c.lastHost = strings.Clone(exchange.Request.Host)
+	}
 	c.Sink.Exchange(exchange)
 }
 

@@ -141,12 +141,14 @@ func (f *flow) earliestHeld() (side stream.Side, found bool) {
 	switch {
 	case len(server) == 0:
 		return stream.Client, len(client) > 0
-	case len(client) == 0 || client[0].acknowledges(&server[0]):
+	case len(client) == 0:
 		return stream.Server, true
-	case server[0].acknowledges(&client[0]) || client[0].at.Packet < server[0].at.Packet:
+	case server[0].acknowledges(&client[0]):
 		return stream.Client, true
+	case client[0].acknowledges(&server[0]) || server[0].at.Packet < client[0].at.Packet:
+		return stream.Server, true
 	}
-	return stream.Server, true
+	return stream.Client, true
 }
 
 // skipHole declares the first missing bytes lost, and delivers what follows.

@@ -1,0 +1,129 @@
+package pcap
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"retrylint/pcap/internal/file"
+	"retrylint/pcap/internal/keylog"
+	"retrylint/pcap/internal/link"
+	"retrylint/pcap/internal/sniff"
+	"retrylint/pcap/internal/stream"
+	"retrylint/pcap/internal/tcp"
+	"retrylint/pcap/internal/tls"
+	"retrylint/timeline"
+)
+
+// A dispatcher passes each frame to the layer that reads it.
+type dispatcher struct {
+	capture *stream.Capture
+	keys    *keylog.Log
+	tcp     *tcp.Table
+	tls     *tls.Decoder
+
+	clocks []clock
+	// at is the latest packet, and packetsAtTick the count at the latest tick.
+	at            stream.Stamp
+	packetsAtTick int
+}
+
+func newDispatcher(opts Options, sink timeline.Sink) *dispatcher {
+	d := &dispatcher{capture: &stream.Capture{File: opts.File, Policy: opts.Policy, Sink: sink}, keys: opts.Keys}
+	if d.keys == nil {
+		d.keys = keylog.New()
+	}
+	live := opts.Ticks != nil
+	d.tls = tls.NewDecoder(d.keys, live)
+	d.tcp = tcp.NewTable(d.capture, sniff.NewOpener(d.tls))
+	return d
+}
+
+func (d *dispatcher) dispatch(b *batch) {
+	for i := range b.frames {
+		if f := &b.frames[i]; f.kind == file.Secrets {
+			d.keys.Add(f.Payload)
+			d.retryDecryption()
+		} else {
+			d.packet(f)
+		}
+	}
+}
+
+func (d *dispatcher) packet(f *frame) {
+	d.at.Packet++
+	if f.time == 0 {
+		d.note(timeline.Undecoded, "a packet without a timestamp")
+		return
+	}
+	d.at.Time = f.time
+	d.followClock(int(f.source))
+	if f.short && f.Kind != link.Irrelevant {
+		d.note(timeline.ShortPackets, "")
+	}
+	switch f.Kind {
+	case link.TCP:
+		d.tcp.Add(&f.Packet, d.at)
+	case link.UDP:
+	case link.UnknownLink:
+		d.note(timeline.Undecoded, fmt.Sprintf("a packet of link type %d", f.linkType))
+	case link.Opaque:
+		d.note(timeline.Undecoded, "a packet in IPsec or another tunnel")
+	case link.Malformed:
+		if !f.short {
+			d.note(timeline.Undecoded, "a packet with malformed headers")
+		}
+	case link.Irrelevant:
+	}
+}
+
+func (d *dispatcher) followClock(source int) {
+	if missing := source + 1 - len(d.clocks); missing > 0 {
+		d.clocks = append(d.clocks, make([]clock, missing)...)
+	}
+	c := &d.clocks[source]
+	if from := c.observe(d.at); from != 0 {
+		d.capture.Sink.Note(timeline.Note{
+			Kind: timeline.ClockStep, Since: from, At: c.firstBehind.Time,
+			Origin: timeline.Origin{File: d.capture.File, Packet: c.firstBehind.Packet},
+		})
+	}
+	d.capture.Now = c.now
+	if len(d.clocks) > 1 {
+		d.capture.Now = max(c.now.Add(-interfaceSkew), 0)
+	}
+}
+
+func (d *dispatcher) note(kind timeline.NoteKind, detail string) {
+	d.capture.Sink.Note(timeline.Note{
+		Kind: kind, Detail: detail, At: d.at.Time, Origin: timeline.Origin{File: d.capture.File, Packet: d.at.Packet},
+	})
+}
+
+func (d *dispatcher) retryDecryption() {
+	d.tls.Retry()
+}
+
+func (d *dispatcher) tick() {
+	if d.keys.Refresh() {
+		d.retryDecryption()
+	}
+	d.tcp.SkipAcknowledged(d.packetsAtTick)
+	d.packetsAtTick = d.at.Packet
+}
+
+// finish delivers what is still open, and returns the damage if there was any.
+func (d *dispatcher) finish(end error) error {
+	if d.keys.Refresh() {
+		d.retryDecryption()
+	}
+	d.tcp.Flush(d.at)
+	switch {
+	case errors.Is(end, errCutOff):
+		d.at.Packet++
+		d.note(timeline.CutOff, "")
+	case !errors.Is(end, io.EOF):
+		return end
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+// Package http1 reads HTTP/1.x exchanges from the two sides of a connection.
+// Nothing but their order pairs a response with its request, so when a loss
+// leaves the order in doubt, requests go unanswered rather than mispaired.
+package http1
+
+import (
+	"net/url"
+	"strings"
+
+	"retrylint/pcap/internal/stream"
+	"retrylint/timeline"
+)
+
+// maxUnanswered is the deepest pipeline that is followed.
+const maxUnanswered = 4096
+
+// Successors make the handlers for what a connection can turn into.
+type Successors struct {
+	// Tunnel takes over after a successful CONNECT.
+	Tunnel stream.Opener
+	// HTTP2 takes over after an upgrade to h2c, and delivers the exchange that
+	// asked for it.
+	HTTP2 func(*stream.Conn, *timeline.Exchange) stream.Handler
+}
+
+type connection struct {
+	conn       *stream.Conn
+	successors *Successors
+	readers    [2]reader
+	// unanswered is the requests that have no final response head yet.
+	unanswered []*pending
+	// strays is the most responses that may still come, after those of
+	// unanswered, for requests that were given up or never seen.
+	strays int
+	// pipelined says that the client has sent a request without waiting.
+	pipelined bool
+	// unseenRequest says that the capture may lack a request that the server
+	// has not begun to answer.
+	unseenRequest bool
+	serverClosed  bool
+	// early is what the client sent into a tunnel before it was granted.
+	early *partial
+	// successor takes everything once the protocol has changed.
+	successor stream.Handler
+}
+
+// New returns the handler for a connection seen from its first byte.
+func New(conn *stream.Conn, successors *Successors) stream.Handler {
+	return newConnection(conn, successors, inHead)
+}
+
+// Join returns the handler for a connection that may be in mid-message.
+func Join(conn *stream.Conn, successors *Successors) stream.Handler {
+	return newConnection(conn, successors, seeking)
+}
+
+func newConnection(conn *stream.Conn, successors *Successors, first state) *connection {
+	return &connection{conn: conn, successors: successors, readers: [2]reader{
+		{side: stream.Client, state: first}, {side: stream.Server, state: first},
+	}}
+}
+
+func (c *connection) Data(from stream.Side, data []byte, at stream.Stamp) {
+	r := &c.readers[from]
+	r.last = at.Time
+	if from == stream.Server {
+		c.unseenRequest = false
+	}
+	for len(data) > 0 {
+		switch {
+		case c.successor != nil:
+			c.successor.Data(from, data, at)
+			return
+		case from == stream.Client && r.state == inHead && c.awaitsTunnel():
+			c.keepEarly(data, at)
+			return
+		}
+		data = c.read(r, data, at)
+	}
+}
+
+func (c *connection) beginRequest(h *head, began, at stream.Stamp) {
+	p := pendings.Get().(*pending)
+	p.exchange, p.asksFirst = c.conn.Begin(timeline.HTTP1, began), h.asksFirst
+	request := &p.exchange.Request
+	request.Method, request.Header = h.method, h.header
+	if setTarget(request, string(h.target), c.conn.Scheme()); request.Host == "" {
+		request.Host = c.conn.Host()
+	}
+	p.bodies[stream.Client].Start(c.conn.Policy.RequestBody(request), h.contentEncoding())
+	c.enqueue(p, at)
+	r := &c.readers[stream.Client]
+	r.message = p
+	c.beginBody(r, h, inHead, at)
+}
+
+func (c *connection) enqueue(p *pending, at stream.Stamp) {
+	if len(c.unanswered) == maxUnanswered {
+		c.conn.Note(timeline.OverLimit, "too many pipelined requests", at)
+		c.strays = countless
+	}
+	if c.unseenRequest {
+		c.strays = countless
+	}
+	c.pipelined = c.pipelined || len(c.unanswered) > 0 || c.readers[stream.Server].inBody()
+	switch {
+	case c.serverClosed:
+		c.fail(p, timeline.Refused, at.Time)
+	case c.strays > 0:
+		c.strays++
+		c.fail(p, timeline.Lost, 0)
+	default:
+		c.unanswered = append(c.unanswered, p)
+	}
+}
+
+func (c *connection) beginResponse(h *head, began, at stream.Stamp) {
+	r := &c.readers[stream.Server]
+	if h.status < 200 && h.status != 101 {
+		if h.status == 100 && len(c.unanswered) > 0 {
+			c.unanswered[0].asksFirst = false
+		}
+		return
+	}
+	if len(c.unanswered) == 0 {
+		c.beginStray(h, at)
+		return
+	}
+	p := c.nextUnanswered()
+	exchange, method := p.exchange, p.exchange.Request.Method
+	exchange.Response.Status, exchange.Response.Header = h.status, h.header
+	exchange.Received, exchange.Origin.ResponsePacket = max(at.Time, exchange.Sent), began.Packet
+	if client := &c.readers[stream.Client]; p.asksFirst && client.message == p && client.last == exchange.Sent {
+		// The client need not send a body that was refused in advance.
+		c.abandonMessage(client, at)
+	}
+	switch {
+	case h.status == 101:
+		c.upgrade(p, at)
+	case method == "CONNECT" && h.status < 300:
+		c.openTunnel(p, at)
+	case method == "HEAD" || !allowsBody(h.status):
+		c.finish(p, stream.Server)
+	default:
+		if plan := c.conn.Policy.ResponseBody(&exchange.Request, &exchange.Response); plan != (timeline.BodyPlan{}) {
+			p.bodies[stream.Server].Start(plan, h.contentEncoding())
+			r.message = p
+		} else {
+			exchange.Response.Body = timeline.Body{Size: max(h.length, 0), Cut: h.length != 0}
+			c.finish(p, stream.Server)
+		}
+		c.beginBody(r, h, inBodyUntilClose, at)
+	}
+	if method == "CONNECT" {
+		c.replayEarly()
+	}
+}
+
+func allowsBody(status int) bool { return status != 204 && status != 304 }
+
+// beginStray passes over a response that has no request to go with.
+func (c *connection) beginStray(h *head, at stream.Stamp) {
+	const requestTimeout = 408
+	if c.strays > 0 {
+		c.strays--
+	} else if h.status != requestTimeout { // Servers send that as they close an idle connection.
+		c.conn.Note(timeline.OrphanResponse, "", at)
+	}
+	if h.status == 101 {
+		c.successor = stream.Discard
+		return
+	}
+	// Its length cannot be trusted, since the request may have been a HEAD.
+	r := &c.readers[stream.Server]
+	if c.pipelined && allowsBody(h.status) {
+		c.beginBody(r, h, seeking, at)
+	} else {
+		r.state = seeking
+	}
+}
+
+func (c *connection) upgrade(p *pending, at stream.Stamp) {
+	c.abandonMessage(&c.readers[stream.Client], at)
+	if strings.EqualFold(p.exchange.Response.Header.Get("upgrade"), "h2c") {
+		p.exchange.Response, p.exchange.Received = timeline.Response{}, 0
+		c.successor = c.successors.HTTP2(c.conn, p.exchange)
+		return
+	}
+	c.successor = stream.Discard
+	c.finish(p, stream.Server)
+}
+
+func (c *connection) awaitsTunnel() bool {
+	return len(c.unanswered) == 1 && c.unanswered[0].exchange.Request.Method == "CONNECT"
+}
+
+func (c *connection) openTunnel(p *pending, at stream.Stamp) {
+	server := (&url.URL{Host: p.exchange.Request.Host}).Hostname()
+	c.abandonMessage(&c.readers[stream.Client], at)
+	c.finish(p, stream.Server)
+	c.successor = c.successors.Tunnel(c.conn.Tunnel(server))
+}
+
+func (c *connection) keepEarly(data []byte, at stream.Stamp) {
+	if c.early == nil {
+		c.early = &partial{began: at}
+	}
+	if len(c.early.data) < maxHead {
+		c.early.data = append(c.early.data, data...)
+	}
+}
+
+func (c *connection) replayEarly() {
+	if early := c.early; early != nil {
+		c.early = nil
+		c.Data(stream.Client, early.data, early.began)
+	}
+}

@@ -1,0 +1,248 @@
+// Package sniff works out a connection's protocol from its bytes, whatever the
+// port, and passes them to that protocol's handler.
+package sniff
+
+import (
+	"bytes"
+
+	"retrylint/pcap/internal/http1"
+	"retrylint/pcap/internal/http2"
+	"retrylint/pcap/internal/stream"
+	"retrylint/pcap/internal/tls"
+	"retrylint/timeline"
+)
+
+const (
+	// enough bytes tell every protocol: it is the length of HTTP/2's preface.
+	enough = 24
+	// maxDepth bounds tunnels and TLS within one another.
+	maxDepth = 6
+	// maxGreeting bounds what an HTTP/2 server may say before its client.
+	maxGreeting = 4096
+	// socksTurns is how often a SOCKS client may speak before its tunnel opens.
+	socksTurns = 3
+)
+
+// A level is what the connections at one depth of nesting share.
+type level struct {
+	tls        *tls.Decoder
+	inner      stream.Opener
+	successors http1.Successors
+}
+
+// NewOpener returns the opener for TCP connections.
+func NewOpener(decoder *tls.Decoder) stream.Opener {
+	opener := func(conn *stream.Conn) stream.Handler {
+		conn.Note(timeline.OverLimit, "tunnels nested too deeply", stream.Stamp{Time: conn.Now})
+		return stream.Discard
+	}
+	for range maxDepth {
+		l := &level{tls: decoder, inner: opener, successors: http1.Successors{Tunnel: opener, HTTP2: http2.Upgraded}}
+		opener = func(conn *stream.Conn) stream.Handler { return &sniffer{search: &search{level: l, conn: conn}} }
+	}
+	return opener
+}
+
+// A sniffer stands before the handler of a connection.
+type sniffer struct {
+	// Exactly one of search and handler is set.
+	search  *search
+	handler stream.Handler
+	// heard says which sides have had a call.
+	heard [2]bool
+	// midway says that the capture began after the connection did.
+	midway bool
+	// reversed says that the layer below mistook the server for the client.
+	reversed bool
+}
+
+// A search is the state of a sniffer that does not know the protocol yet.
+type search struct {
+	*level
+	conn *stream.Conn
+	// prefix is bytes too few to tell by.
+	prefix piece
+	// greeting is the settings of an HTTP/2 server that spoke first.
+	greeting piece
+	// lost is the first gap, and skipped the first bytes that made no sense.
+	lost, skipped stream.Stamp
+	// lostFrom says which sides had a gap.
+	lostFrom  [2]bool
+	socksLeft int
+}
+
+type piece struct {
+	from stream.Side
+	data []byte
+	at   stream.Stamp
+}
+
+func (s *sniffer) side(from stream.Side) stream.Side {
+	if s.reversed {
+		return from.Peer()
+	}
+	return from
+}
+
+func (s *sniffer) Data(from stream.Side, data []byte, at stream.Stamp) {
+	if s.handler != nil {
+		s.heard[from] = true
+		s.handler.Data(s.side(from), data, at)
+		return
+	}
+	latest := piece{from, data, at}
+	s.heard[from] = true
+	if prefix := s.search.prefix; len(prefix.data) > 0 {
+		s.search.prefix = piece{}
+		if prefix.from == from {
+			latest = piece{from, append(prefix.data, data...), prefix.at}
+		} else if s.passOver(prefix); s.handler != nil {
+			return
+		}
+	}
+	s.examine(latest)
+}
+
+func (s *sniffer) examine(p piece) {
+	if p.from == stream.Client {
+		rest, complete := skipProxyHeader(p.data)
+		if !complete {
+			s.search.prefix = piece{p.from, bytes.Clone(p.data), p.at}
+			return
+		}
+		p.data = rest
+	}
+	switch {
+	case s.recognise(p):
+	case len(p.data) < enough:
+		s.search.prefix = piece{p.from, bytes.Clone(p.data), p.at}
+	default:
+		s.passOver(p)
+	}
+}
+
+// recognise starts the handler if the piece opens a protocol or a message.
+func (s *sniffer) recognise(p piece) bool {
+	search, sender := s.search, stream.Client
+	mayBeClient := p.from == stream.Client || s.midway
+	var open stream.Opener
+	switch {
+	case mayBeClient && http1.DetectRequest(p.data):
+		open = s.openHTTP1
+	case mayBeClient && len(p.data) >= enough && http2.Detect(p.data):
+		open = http2.New
+	case mayBeClient && len(p.data) >= enough && tls.Detect(p.data):
+		open = func(conn *stream.Conn) stream.Handler { return search.tls.Open(conn, search.inner) }
+	case (p.from == stream.Server || s.midway) && http1.DetectResponse(p.data):
+		open, sender = s.openHTTP1, stream.Server
+	default:
+		return false
+	}
+	if s.reversed = p.from != sender; s.reversed {
+		search.conn.Client, search.conn.Server = search.conn.Server, search.conn.Client
+	}
+	s.start(open(search.conn), p.at)
+	s.handler.Data(sender, p.data, p.at)
+	if search.greeting.data != nil {
+		s.handler.Data(stream.Server, search.greeting.data, search.greeting.at)
+	}
+	return true
+}
+
+func (s *sniffer) openHTTP1(conn *stream.Conn) stream.Handler {
+	if s.isAdrift() {
+		return http1.Join(conn, &s.search.successors)
+	}
+	return http1.New(conn, &s.search.successors)
+}
+
+// start ends the search, and tells the handler what it has missed.
+func (s *sniffer) start(handler stream.Handler, at stream.Stamp) {
+	search := s.search
+	s.handler, s.search = handler, nil
+	if s.midway && search.skipped.Packet != 0 {
+		search.conn.NoteSince(timeline.Gap, "", search.skipped.Time, at)
+	}
+	for _, side := range []stream.Side{stream.Client, stream.Server} {
+		if search.lostFrom[s.side(side)] {
+			handler.Gap(side, 0, at)
+		}
+	}
+}
+
+// isAdrift reports whether the bytes may come from anywhere in the connection.
+func (s *sniffer) isAdrift() bool { return s.midway || s.search.lost.Packet != 0 }
+
+// passOver deals with bytes that open nothing.
+func (s *sniffer) passOver(p piece) {
+	search := s.search
+	switch {
+	case s.isAdrift():
+		s.passOverAdrift(p)
+	case p.from == stream.Server && search.socksLeft > 0:
+	case p.from == stream.Server && len(search.greeting.data) < maxGreeting && (search.greeting.data != nil || isHTTP2Settings(p.data)):
+		search.greeting = piece{p.from, append(search.greeting.data, p.data...), p.at}
+	case p.from == stream.Client && search.socksLeft > 1:
+		search.socksLeft--
+	case p.from == stream.Client && search.socksLeft == 0 && isSOCKS(p.data):
+		search.socksLeft = socksTurns
+	default:
+		s.handler, s.search = stream.Discard, nil
+	}
+}
+
+func (s *sniffer) passOverAdrift(p piece) {
+	search := s.search
+	switch {
+	case isTLSRecord(p.data):
+		search.conn.Note(timeline.Undecryptable, handshakeMissed, p.at)
+	case isHTTP2Frames(p.data):
+		search.conn.Note(timeline.Undecoded, "HTTP/2 whose start was not captured", p.at)
+	default:
+		if search.skipped.Packet == 0 {
+			search.skipped = p.at
+		}
+		return
+	}
+	s.handler, s.search = stream.Discard, nil
+}
+
+func (s *sniffer) Gap(from stream.Side, n int, at stream.Stamp) {
+	isJoin := n == 0 && !s.heard[from] && (s.midway || s.search != nil && !s.search.conn.Secure)
+	s.heard[from] = true
+	switch {
+	case isJoin:
+		s.midway = true
+	case s.handler != nil:
+		s.handler.Gap(s.side(from), n, at)
+	default:
+		if s.search.lost.Packet == 0 {
+			s.search.lost = at
+		}
+		s.search.prefix, s.search.lostFrom[from] = piece{}, true
+	}
+}
+
+func (s *sniffer) End(from stream.Side, how stream.Ending, at stream.Stamp) {
+	if s.handler != nil {
+		s.handler.End(s.side(from), how, at)
+	}
+}
+
+func (s *sniffer) Flush(at stream.Stamp) {
+	if s.handler != nil {
+		s.handler.Flush(at)
+		return
+	}
+	const httpsPort = 443
+	conn, lost, skipped := s.search.conn, s.search.lost, s.search.skipped
+	switch {
+	case lost.Packet == 0 && skipped.Packet == 0, isOtherService(conn.Server.Port()):
+	case conn.Server.Port() == httpsPort && !conn.Secure:
+		conn.Note(timeline.Undecryptable, handshakeMissed, at)
+	case lost.Packet != 0:
+		conn.NoteSince(timeline.Gap, "", conn.Opened, lost)
+	default:
+		conn.Note(timeline.Undecoded, "a connection joined midway, in which no HTTP message began", skipped)
+	}
+}

@@ -1,0 +1,54 @@
+// Package pcap reads HTTP exchanges from pcap and pcapng captures, in files or
+// live on a pipe. The packages under it are its layers, from file to HTTP.
+package pcap
+
+import (
+	"io"
+	"time"
+
+	"retrylint/pcap/internal/file"
+	"retrylint/pcap/internal/keylog"
+	"retrylint/timeline"
+)
+
+// A KeyLog holds the secrets that decrypt TLS and QUIC.
+type KeyLog = keylog.Log
+
+// OpenKeyLog reads files in the SSLKEYLOGFILE format.
+func OpenKeyLog(paths ...string) (*KeyLog, error) { return keylog.Open(paths...) }
+
+// Options say how to read a capture.
+type Options struct {
+	// File names the input in each Origin.
+	File   string
+	Policy timeline.BodyPolicy
+	// Keys is nil if no key log was given. A capture's own secrets are added to it.
+	Keys *KeyLog
+	// Ticks is set for a live capture. On each tick the reader looks for new
+	// keys, and stops waiting for packets that the capture has dropped.
+	Ticks <-chan time.Time
+}
+
+// Detect reports whether an input's first bytes are those of a capture.
+func Detect(first []byte) bool { return file.Detect(first) }
+
+// Read gives the sink each exchange as soon as its packets have been read, and
+// a note for whatever could not be. It calls the sink only on the caller's
+// goroutine. An error means that the input is damaged; all that came before
+// the damage has been delivered.
+func Read(r io.Reader, opts Options, sink timeline.Sink) error {
+	source := startSource(r)
+	d := newDispatcher(opts, sink)
+	for {
+		select {
+		case <-opts.Ticks:
+			d.tick()
+		case b := <-source.full:
+			d.dispatch(b)
+			if b.end != nil {
+				return d.finish(b.end)
+			}
+			source.empty <- b
+		}
+	}
+}
