@@ -1,8 +1,6 @@
 package redact
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 
 	"retrylint/timeline"
@@ -16,27 +14,11 @@ func Header(header timeline.Header) timeline.Header {
 		switch {
 		case name == "location":
 			kept.AddString(name, URL(value))
-		case isRequestID(name):
-			kept.AddString(name, standIn(value))
 		case isHarmless(name):
 			kept.AddString(name, Text(value))
 		}
 	}
 	return kept.Build()
-}
-
-// isRequestID recognises the fields that matter only by being equal or not.
-func isRequestID(name string) bool {
-	return strings.Contains(name, "idempoten") || strings.HasSuffix(name, "request-id") || strings.HasSuffix(name, "invocation-id")
-}
-
-// standIn replaces a value by another that is equal just when the values are.
-func standIn(value string) string {
-	if value == "" {
-		return ""
-	}
-	sum := sha256.Sum256([]byte(value))
-	return hex.EncodeToString(sum[:8])
 }
 
 func isHarmless(name string) bool {

@@ -65,10 +65,10 @@ func (t *trail) expectsSecret(segment string) bool {
 	if slack || discord || zapier || ifttt {
 		return true
 	}
-	if len(segment) < 8 || isAll(segment, isDigit) || isWords(segment) {
+	if len(segment) < 8 || isAll(segment, isDigit) || (len(segment) < minRandom && isWords(segment)) {
 		return false
 	}
-	return (t.inHook && len(segment) >= 12) || isSecretName(strings.TrimSuffix(t.last[0], "s"))
+	return t.inHook || isSecretName(strings.TrimSuffix(t.last[0], "s"))
 }
 
 // expectsDigest reports whether the path is about to name a Git object.

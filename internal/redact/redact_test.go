@@ -29,6 +29,7 @@ func TestURLHidesSecrets(t *testing.T) {
 		"/hooks/catch/123/abc/":                                 "/hooks/catch/123/REDACTED/",
 		"/trigger/door/with/key/abc":                            "/trigger/door/with/key/REDACTED",
 		"/webhook/3f2504e0-4f89-41d3-9a0c-0305e82c3301":         "/webhook/REDACTED",
+		"/hooks/correct-horse-battery":                          "/hooks/REDACTED",
 		"/applications/7/tokens/Opensesame1":                    "/applications/7/tokens/REDACTED",
 		"/a?next=https://me:pass@b.test/c?token=abc":            "/a?next=https://b.test/c?token=REDACTED",
 		"/a?next=https%3A%2F%2Fb.test%2F%3Fcode%3Dabc":          "/a?next=https%3A%2F%2Fb.test%2F%3Fcode%3DREDACTED",
@@ -120,13 +121,10 @@ func TestHeaderKeepsOnlyWhatIsKnownToBeHarmless(t *testing.T) {
 		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=abc", "Idempotency-Key", "order 1",
 	))
 	want := timeline.NewHeader(
-		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=REDACTED", "Idempotency-Key", standIn("order 1"),
+		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=REDACTED",
 	)
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)
-	}
-	if standIn("order 1") == standIn("order 2") {
-		t.Error("different ids got the same stand-in")
 	}
 }
 
