@@ -22,26 +22,30 @@ type clock struct {
 	// one packet out of place does not move it.
 	now      timeline.Instant
 	previous timeline.Instant
-	// behind counts the run of packets in the past, which firstBehind began.
-	behind      int
-	firstBehind stream.Stamp
+	// behind counts the run of packets in the past.
+	behind int
 }
 
-// observe takes a packet's time. If that proves a step, it returns the time
-// that the clock stepped back from, to firstBehind.
-func (c *clock) observe(at stream.Stamp) (steppedFrom timeline.Instant) {
+// observe takes a packet. If the clock stepped back to it, observe returns the
+// time that it stepped from. The packets that follow, as far as they have been
+// read, let it say so before anything after the step is delivered.
+func (c *clock) observe(f *frame, upcoming []frame) (steppedFrom timeline.Instant) {
 	previous := c.previous
-	c.previous = at.Time
-	if c.now.Sub(at.Time) <= stream.Jitter {
-		c.now, c.behind = max(c.now, min(previous, at.Time)), 0
+	c.previous = f.time
+	if !c.isBehind(f) {
+		c.now, c.behind = max(c.now, min(previous, f.time)), 0
 		return 0
 	}
-	if c.behind++; c.behind == 1 {
-		c.firstBehind = at
+	c.behind++
+	run := c.behind
+	for i := 0; i < len(upcoming) && run < stepEvidence && upcoming[i].source == f.source && c.isBehind(&upcoming[i]); i++ {
+		run++
 	}
-	if c.behind < stepEvidence {
+	if run < stepEvidence {
 		return 0
 	}
-	steppedFrom, c.now, c.behind = c.now, at.Time, 0
+	steppedFrom, c.now, c.behind = c.now, f.time, 0
 	return steppedFrom
 }
+
+func (c *clock) isBehind(f *frame) bool { return f.time != 0 && c.now.Sub(f.time) > stream.Jitter }

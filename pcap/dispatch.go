@@ -45,19 +45,20 @@ func (d *dispatcher) dispatch(b *batch) {
 			d.keys.Add(f.Payload)
 			d.retryDecryption()
 		} else {
-			d.packet(f)
+			d.packet(f, b.frames[i+1:])
 		}
 	}
 }
 
-func (d *dispatcher) packet(f *frame) {
+func (d *dispatcher) packet(f *frame, upcoming []frame) {
 	d.at.Packet++
 	if f.time == 0 {
 		d.note(timeline.Undecoded, "a packet without a timestamp")
 		return
 	}
 	d.at.Time = f.time
-	d.followClock(int(f.source))
+	d.followClock(f, upcoming)
+	d.tls.Expire(d.capture.Now)
 	if f.short && f.Kind != link.Irrelevant {
 		d.note(timeline.ShortPackets, "")
 	}
@@ -77,15 +78,15 @@ func (d *dispatcher) packet(f *frame) {
 	}
 }
 
-func (d *dispatcher) followClock(source int) {
-	if missing := source + 1 - len(d.clocks); missing > 0 {
+func (d *dispatcher) followClock(f *frame, upcoming []frame) {
+	if missing := int(f.source) + 1 - len(d.clocks); missing > 0 {
 		d.clocks = append(d.clocks, make([]clock, missing)...)
 	}
-	c := &d.clocks[source]
-	if from := c.observe(d.at); from != 0 {
+	c := &d.clocks[f.source]
+	if from := c.observe(f, upcoming); from != 0 {
 		d.capture.Sink.Note(timeline.Note{
-			Kind: timeline.ClockStep, Since: from, At: c.firstBehind.Time,
-			Origin: timeline.Origin{File: d.capture.File, Packet: c.firstBehind.Packet},
+			Kind: timeline.ClockStep, Since: from, At: f.time,
+			Origin: timeline.Origin{File: d.capture.File, Packet: d.at.Packet},
 		})
 	}
 	d.capture.Now = c.now
@@ -118,6 +119,7 @@ func (d *dispatcher) finish(end error) error {
 		d.retryDecryption()
 	}
 	d.tcp.Flush(d.at)
+	d.tls.Flush()
 	switch {
 	case errors.Is(end, errCutOff):
 		d.at.Packet++

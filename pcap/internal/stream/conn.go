@@ -82,7 +82,7 @@ func (c *Conn) Scheme() string {
 	return "http"
 }
 
-// Host returns the best name known for the server, in the form of Request.Host.
+// Host returns the best name known for the server, or else its address and port.
 func (c *Conn) Host() string {
 	switch {
 	case c.lastHost != "":
@@ -90,7 +90,7 @@ func (c *Conn) Host() string {
 	case c.ServerName != "":
 		return c.ServerName
 	}
-	return timeline.CanonicalHost(c.Scheme(), c.Server.String())
+	return c.Server.String()
 }
 
 // Note reports something on this connection that could not be read.
