@@ -101,7 +101,9 @@ func (a *Analyzer) noteOutcome(exchange *timeline.Exchange, host string) {
 
 // Note takes a reader's word of something unread.
 func (a *Analyzer) Note(note timeline.Note) {
-	if isName(note.Host) && !a.endpoints.site(note.Host).inScope {
+	// A handshake that names no server was made to the address itself.
+	hostKnown := isName(note.Host) || note.Kind.Encrypted() && note.Kind != timeline.Undecryptable
+	if hostKnown && !a.endpoints.site(note.Host).inScope {
 		return
 	}
 	a.coverage.Add(note)

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func newAnalyzeCommand() *cobra.Command {
+	var lint lintFlags
+	var captures captureFlags
+	cmd := &cobra.Command{
+		Use:   "analyze FILE...",
+		Short: "Lint HAR files and packet captures",
+		Long: `Lint HAR, pcap and pcapng files, gzipped or not, or all of them in a directory.
+Several captures merge into one timeline. "-" is standard input; findings on a
+live pipe show as they happen, and Ctrl-C gives the full report.`,
+		Example: `  retrylint analyze capture.har
+  retrylint analyze --keylog keys.log --output sarif=retrylint.sarif capture.pcap
+  tcpdump -U -w - | retrylint analyze -`,
+		RunE: func(cmd *cobra.Command, args []string) error { return analyzeCaptures(cmd, args, &lint, &captures) },
+	}
+	lint.register(cmd)
+	captures.register(cmd)
+	return cmd
+}
+
+func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, captures *captureFlags) error {
+	if err := lint.load(); err != nil {
+		return err
+	}
+	names, err := captureNames(cmd, args)
+	if err != nil {
+		return err
+	}
+	reader, done, err := captures.newReader(cmd, names, lint.dialects)
+	if err != nil {
+		return err
+	}
+	analyzer := lint.newAnalyzer()
+	damage := reader.Analyze(names, analyzer, lint.announcer(cmd))
+	done()
+	if damage != nil {
+		lint.writeBaseline = "" // it would lack the faults that went unread
+	}
+	r, err := lint.filter(analyzer.Finish())
+	if err != nil {
+		return err
+	}
+	r.Inputs = names
+	if damage != nil {
+		r.Unchecked = strings.ReplaceAll(damage.Error(), "\n", "; ")
+		// With nothing read, a table would only bury the reason.
+		if r.Result.Summary.Exchanges == 0 && lint.format == "table" && len(lint.outputs) == 0 {
+			return damage
+		}
+	}
+	if err := errors.Join(damage, lint.publish(cmd, r)); err != nil {
+		return err
+	}
+	return verdict(r)
+}

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"retrylint/analyze"
+	"retrylint/internal/baseline"
+	"retrylint/report"
+	"retrylint/rules"
+)
+
+// lintFlags are the flags of every command that ends in a report. Call
+// register, then load before any work, then newAnalyzer, filter and publish.
+type lintFlags struct {
+	settingsFlags
+	format, failOnName          string
+	outputSpecs                 []string
+	baselinePath, writeBaseline string
+	requireThrottle             bool
+
+	failOn   analyze.Level
+	outputs  []output
+	baseline *baseline.Baseline
+}
+
+// An output is a report to write to a file.
+type output struct{ format, path string }
+
+func (f *lintFlags) register(cmd *cobra.Command) {
+	f.settingsFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.format, "format", "table", "`FORMAT` of standard output: "+strings.Join(report.Formats(), ", "))
+	flags.StringArrayVar(&f.outputSpecs, "output", nil, "also write a report, as `FORMAT=FILE` (repeatable)")
+	flags.StringVar(&f.failOnName, "fail-on", "error", "least `LEVEL` that exits 1: error, warning, note, never")
+	flags.BoolVar(&f.requireThrottle, "require-throttle", false, "exit 3 if no throttle was seen")
+	flags.StringVar(&f.baselinePath, "baseline", "", "leave out the faults listed in `FILE`")
+	flags.StringVar(&f.writeBaseline, "write-baseline", "", "accept this run's faults, and list them in `FILE`")
+	completeFrom(cmd, "format", report.Formats()...)
+	completeFrom(cmd, "fail-on", "error", "warning", "note", "never")
+}
+
+// load checks the flags and reads the files that they name, so that a mistake
+// shows before a long run and not after it.
+func (f *lintFlags) load() (err error) {
+	if err := checkChoice("--format", f.format, report.Formats()); err != nil {
+		return err
+	}
+	if err := checkChoice("--fail-on", f.failOnName, []string{"error", "warning", "note", "never"}); err != nil {
+		return err
+	}
+	f.failOn, _ = analyze.ParseLevel(f.failOnName) // "never" is no level
+	for _, spec := range f.outputSpecs {
+		format, path, _ := strings.Cut(spec, "=")
+		if path == "" {
+			return fmt.Errorf("--output %s: write FORMAT=FILE, such as sarif=retrylint.sarif", spec)
+		}
+		if err := checkChoice("--output", format, report.Formats()); err != nil {
+			return err
+		}
+		f.outputs = append(f.outputs, output{format, path})
+	}
+	if f.baselinePath != "" {
+		if f.baseline, err = baseline.Load(f.baselinePath); err != nil {
+			return err
+		}
+	}
+	return f.settingsFlags.load()
+}
+
+func checkChoice(flag, value string, choices []string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("%s: %q is not one of %s", flag, value, strings.Join(choices, ", "))
+}
+
+// filter takes the ignored and accepted findings out of a result, and makes a
+// report of the rest.
+func (f *lintFlags) filter(result *analyze.Result) (*report.Report, error) {
+	r := &report.Report{
+		Result: result, Rules: rules.All(), Version: currentVersion(), FailOn: f.failOn,
+		Unchecked: result.Unchecked(f.requireThrottle),
+	}
+	r.Ignored, r.Notices = f.config.Apply(result)
+	known := f.baseline
+	// A run that saw nothing must not wipe the list of known faults.
+	if f.writeBaseline != "" && (r.Unchecked == "" || len(result.Findings) > 0) {
+		err := report.WriteFile(f.writeBaseline, func(w io.Writer) error { return baseline.Write(w, result.Findings) })
+		if err == nil {
+			known, err = baseline.Load(f.writeBaseline)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.Notices = append(r.Notices, "Wrote the baseline "+f.writeBaseline+".")
+	}
+	if known != nil {
+		r.Baselined = known.Apply(result)
+	}
+	return r, nil
+}
+
+// announcer returns a function that shows a live finding, unless the final
+// report would leave it out.
+func (f *lintFlags) announcer(cmd *cobra.Command) func(analyze.Finding) {
+	stderr := cmd.ErrOrStderr()
+	style := styleFor(stderr)
+	return func(finding analyze.Finding) {
+		one := &analyze.Result{Findings: []analyze.Finding{finding}}
+		f.config.Apply(one)
+		if f.baseline != nil {
+			f.baseline.Apply(one)
+		}
+		for _, kept := range one.Findings {
+			_ = report.Provisional(stderr, kept, style) // the final report has it too
+		}
+	}
+}
+
+// publish writes the report in every format that was asked for.
+func (f *lintFlags) publish(cmd *cobra.Command, r *report.Report) error {
+	var failures []error
+	annotates := f.format == "github"
+	for _, out := range f.outputs {
+		annotates = annotates || out.format == "github"
+		failures = append(failures, report.WriteFile(out.path, func(w io.Writer) error {
+			return report.Write(w, out.format, r, report.Style{})
+		}))
+	}
+	if path := os.Getenv("GITHUB_STEP_SUMMARY"); annotates && path != "" {
+		failures = append(failures, appendJobSummary(path, r))
+	}
+	failures = append(failures, report.Write(cmd.OutOrStdout(), f.format, r, styleFor(cmd.OutOrStdout())))
+	return errors.Join(failures...)
+}
+
+func appendJobSummary(path string, r *report.Report) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	return errors.Join(report.WriteJobSummary(file, r), file.Close())
+}
+
+// verdict returns the exit code that a report calls for, or nil if it is clean.
+func verdict(r *report.Report) error {
+	switch {
+	case r.Result.Fails(r.FailOn):
+		return exitFindings
+	case r.Unchecked != "":
+		return exitUnchecked
+	}
+	return nil
+}

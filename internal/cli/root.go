@@ -1,0 +1,102 @@
+// Package cli is the command line: flags in, packages wired, an exit code out.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"retrylint/report"
+)
+
+// An exitCode is an error that has been reported already.
+type exitCode int
+
+const (
+	exitFindings  exitCode = 1
+	exitUnusable  exitCode = 2
+	exitUnchecked exitCode = 3
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// Run carries out a command line and returns its exit code.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	paceCollector()
+	root := newRootCommand()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.Execute()
+	var code exitCode
+	if err != nil && !errors.As(err, &code) {
+		complain(stderr, err)
+		code = exitUnusable
+	}
+	return int(code)
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "retrylint",
+		Short: "Lint how programs handle API throttling",
+		Long: `retrylint watches what a program sends after an API says "slow down", and
+says what is wrong and how to fix it.
+
+Exit codes: 0 clean, 1 findings, 2 wrong usage or unreadable input,
+3 nothing could be checked, 4 the program under "run" failed.`,
+		Example: `  retrylint probe --offline -- python app.py
+  retrylint analyze capture.har
+  tcpdump -U -w - | retrylint analyze -`,
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newAnalyzeCommand(),
+		newTimelineCommand(),
+		newRulesCommand(),
+		newExplainCommand(),
+		newInitCommand(),
+		newVersionCommand(),
+	)
+	return root
+}
+
+func complain(stderr io.Writer, err error) {
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		fmt.Fprintln(stderr, "retrylint:", strings.TrimSuffix(line, "\n"))
+	}
+}
+
+// terminalWidth returns the columns of the terminal behind a stream, or 0.
+func terminalWidth(stream any) int {
+	file, isFile := stream.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// styleFor uses colour on a terminal only.
+func styleFor(w io.Writer) report.Style {
+	width := terminalWidth(w)
+	return report.Style{Width: width, Color: width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// completeFrom makes the shell offer fixed values for a flag.
+func completeFrom(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}

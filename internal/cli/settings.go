@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"retrylint/analyze"
+	"retrylint/internal/config"
+	"retrylint/provider"
+	"retrylint/rules"
+)
+
+// settingsFlags choose what is checked, and how.
+type settingsFlags struct {
+	configPath      string
+	hosts           []string
+	enable, disable []string
+	pedantic        bool
+
+	config   *config.Config
+	dialects *provider.Set
+	settings analyze.Settings
+}
+
+func (f *settingsFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.configPath, "config", "", "settings `FILE` (default: the nearest .retrylint.yaml)")
+	flags.StringSliceVar(&f.hosts, "host", nil, "only hosts that match `GLOB` (repeatable)")
+	flags.StringSliceVar(&f.enable, "enable", nil, "switch on `RULES` that the settings switch off")
+	flags.StringSliceVar(&f.disable, "disable", nil, "switch off `RULES`, separated by commas")
+	flags.BoolVar(&f.pedantic, "pedantic", false, "also show findings that are only possible")
+	completeFrom(cmd, "enable", rules.IDs()...)
+	completeFrom(cmd, "disable", rules.IDs()...)
+}
+
+func (f *settingsFlags) load() (err error) {
+	if f.config, err = config.Load(f.configPath, rules.IDs()); err != nil {
+		return err
+	}
+	if err := f.config.Switch(f.enable, f.disable); err != nil {
+		return err
+	}
+	f.dialects, f.settings = f.config.Dialects(), f.config.Settings()
+	f.settings.Pedantic = f.settings.Pedantic || f.pedantic
+	if len(f.hosts) > 0 {
+		f.settings.InScope = config.MatchHost(f.hosts)
+	}
+	return nil
+}
+
+func (f *settingsFlags) newAnalyzer() *analyze.Analyzer {
+	return analyze.New(rules.All(), f.dialects, f.settings)
+}
+
+func newInitCommand() *cobra.Command {
+	const name = ".retrylint.yaml"
+	return &cobra.Command{
+		Use:   "init",
+		Short: "Write a commented " + name + " to start from",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+			if errors.Is(err, fs.ErrExist) {
+				return errors.New(name + " exists already, and was left as it is")
+			} else if err != nil {
+				return err
+			}
+			_, err = file.WriteString(config.Starter)
+			if err = errors.Join(err, file.Close()); err == nil {
+				fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", name)
+			}
+			return err
+		},
+	}
+}

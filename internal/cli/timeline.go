@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"retrylint/analyze"
+	"retrylint/har"
+	"retrylint/internal/listing"
+	"retrylint/report"
+	"retrylint/timeline"
+)
+
+var timelineFormats = []string{"table", "jsonl", "har"}
+
+type timelineFlags struct {
+	settingsFlags
+	captures     captureFlags
+	format       string
+	onlyFindings bool
+}
+
+func newTimelineCommand() *cobra.Command {
+	var flags timelineFlags
+	cmd := &cobra.Command{
+		Use:   "timeline FILE...",
+		Short: "List the exchanges in captures, or save them as a HAR to share",
+		Long: `List every HTTP request in the captures, in order of sending. The HAR format
+holds no credential or body, and lints to the same findings.`,
+		Example: `  retrylint timeline capture.pcap
+  retrylint timeline --format har --only-findings capture.pcap > bug-report.har`,
+		RunE: flags.run,
+	}
+	flags.register(cmd)
+	flags.captures.register(cmd)
+	cmd.Flags().StringVar(&flags.format, "format", "table", "`FORMAT` of the list: "+strings.Join(timelineFormats, ", "))
+	cmd.Flags().BoolVar(&flags.onlyFindings, "only-findings", false, "keep just the calls at fault")
+	completeFrom(cmd, "format", timelineFormats...)
+	return cmd
+}
+
+func (f *timelineFlags) run(cmd *cobra.Command, args []string) error {
+	if err := errors.Join(checkChoice("--format", f.format, timelineFormats), f.load()); err != nil {
+		return err
+	}
+	names, err := captureNames(cmd, args)
+	if err != nil {
+		return err
+	}
+	list, err := f.newListing(cmd, len(names))
+	if err != nil {
+		return err
+	}
+	reader, done, err := f.captures.newReader(cmd, names, f.dialects)
+	if err != nil {
+		return err
+	}
+	if list.Streams && terminalWidth(cmd.OutOrStdout()) > 0 {
+		reader.Progress = nil // the list itself shows progress
+	}
+	damage := reader.Each(names, list)
+	done()
+	if err := errors.Join(damage, list.Close(f.selection())); err != nil {
+		return err
+	}
+	for _, spot := range list.Coverage.BlindSpots() {
+		fmt.Fprintln(cmd.ErrOrStderr(), "not listed:", spot.Message())
+	}
+	if list.Taken() == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "No HTTP exchange could be read. For what to do next, run retrylint analyze on the same input.")
+		return exitUnchecked
+	}
+	return nil
+}
+
+func (f *timelineFlags) newListing(cmd *cobra.Command, inputs int) (list *listing.Listing, err error) {
+	list = &listing.Listing{InScope: f.settings.InScope, Streams: inputs == 1 && !f.onlyFindings}
+	if f.format == "har" || f.onlyFindings {
+		list.Sanitiser = analyze.NewSanitiser(f.dialects, f.settings)
+	}
+	if stdout := cmd.OutOrStdout(); f.format == "har" {
+		list.Writer = har.NewWriter(stdout, currentVersion())
+	} else {
+		list.Writer, err = report.NewTimeline(stdout, f.format, styleFor(stdout))
+	}
+	return list, err
+}
+
+func (f *timelineFlags) selection() func([]*timeline.Exchange) []*timeline.Exchange {
+	if !f.onlyFindings {
+		return nil
+	}
+	return func(exchanges []*timeline.Exchange) []*timeline.Exchange {
+		result := listing.Judge(exchanges, f.newAnalyzer())
+		f.config.Apply(result)
+		return listing.AtFault(exchanges, result.Findings)
+	}
+}

@@ -1,0 +1,153 @@
+package input
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"retrylint/analyze"
+	"retrylint/timeline"
+)
+
+// Analyze feeds the captures to an analyzer as one timeline. While a single
+// pipe of packets is read, announce gets each provisional finding. It reads
+// all that it can, and reports every input that failed.
+func (r *Reader) Analyze(names []string, analyzer *analyze.Analyzer, announce func(analyze.Finding)) error {
+	m := &merger{reader: r, analyzer: analyzer}
+	for _, name := range names {
+		s, err := r.open(name)
+		switch {
+		case err != nil:
+		case !s.packets:
+			err = r.read(s, m)
+		case s.live && len(names) == 1:
+			err = follow(r.start(s), analyzer, announce)
+		default:
+			m.waiting = append(m.waiting, r.newFeed(s, len(names) > 1))
+		}
+		m.failures = append(m.failures, failure(name, err, analyzer))
+	}
+	m.run()
+	return errors.Join(m.failures...)
+}
+
+// A merger interleaves packet captures, which stream in order of time, with
+// the entries of HAR files, which have to be gathered and sorted.
+type merger struct {
+	reader   *Reader
+	analyzer *analyze.Analyzer
+	entries  []*analyze.Attempt
+	// waiting feeds start when the timeline reaches them, so that a directory
+	// of rotated captures does not have them all open at once.
+	waiting, active []*feed
+	failures        []error
+}
+
+// A feed is a packet capture and how far it has been merged.
+type feed struct {
+	name string
+	// source is nil until a feed that was closed to wait is opened again.
+	source *source
+	queue  *queue
+	batch  []event
+	// at is the time of its next exchange.
+	at timeline.Instant
+}
+
+func (m *merger) Exchange(exchange *timeline.Exchange) {
+	if attempt := m.analyzer.Compact(exchange); attempt != nil {
+		m.entries = append(m.entries, attempt)
+	}
+}
+
+func (m *merger) Note(note timeline.Note) { m.analyzer.Note(note) }
+
+func (r *Reader) newFeed(s *source, amongOthers bool) *feed {
+	if !amongOthers || s.live || s.name == StandardInput {
+		return &feed{name: s.name, source: s}
+	}
+	scout := &scout{content: s.content}
+	s.content = scout
+	_ = r.read(s, scout) // the full reading meets any error again
+	return &feed{name: s.name, at: timeline.Instant(scout.first.Load())}
+}
+
+// A scout reads a capture only as far as its first exchange.
+type scout struct {
+	content io.Reader
+	first   atomic.Int64
+}
+
+func (s *scout) Read(buffer []byte) (int, error) {
+	if s.first.Load() != 0 {
+		return 0, io.EOF
+	}
+	return s.content.Read(buffer)
+}
+
+func (s *scout) Exchange(exchange *timeline.Exchange) {
+	s.first.CompareAndSwap(0, int64(exchange.Sent))
+}
+func (s *scout) Note(timeline.Note) {}
+
+func (m *merger) run() {
+	slices.SortStableFunc(m.entries, func(a, b *analyze.Attempt) int {
+		return cmp.Or(cmp.Compare(a.Answered, b.Answered), cmp.Compare(a.Sent, b.Sent))
+	})
+	byTime := func(a, b *feed) int { return cmp.Compare(a.at, b.at) }
+	slices.SortStableFunc(m.waiting, byTime)
+	for len(m.waiting)+len(m.active) > 0 {
+		var next *feed
+		if len(m.active) > 0 {
+			next = slices.MinFunc(m.active, byTime)
+		}
+		if len(m.waiting) > 0 && (next == nil || m.waiting[0].at <= next.at) {
+			m.activate()
+			continue
+		}
+		m.addEntries(next.at)
+		m.analyzer.Exchange(next.batch[0].exchange)
+		next.batch = next.batch[1:]
+		m.advance(next)
+	}
+	m.addEntries(1<<63 - 1)
+}
+
+func (m *merger) addEntries(until timeline.Instant) {
+	for len(m.entries) > 0 && m.entries[0].Answered <= until {
+		m.analyzer.Add(m.entries[0])
+		m.entries[0], m.entries = nil, m.entries[1:]
+	}
+}
+
+func (m *merger) activate() {
+	f := m.waiting[0]
+	m.waiting = m.waiting[1:]
+	if f.source == nil {
+		var err error
+		if f.source, err = m.reader.open(f.name); err != nil {
+			m.failures = append(m.failures, failure(f.name, err, m.analyzer))
+			return
+		}
+	}
+	f.queue = m.reader.start(f.source)
+	m.active = append(m.active, f)
+	m.advance(f)
+}
+
+// advance moves a feed to its next exchange, or retires it.
+func (m *merger) advance(f *feed) {
+	for more := true; more; f.batch, more = <-f.queue.batches {
+		for ; len(f.batch) > 0; f.batch = f.batch[1:] {
+			if exchange := f.batch[0].exchange; exchange != nil {
+				f.at = max(exchange.Finished, exchange.Sent)
+				return
+			}
+			f.batch[0].deliver(m.analyzer)
+		}
+	}
+	m.failures = append(m.failures, failure(f.name, f.queue.err, m.analyzer))
+	m.active = slices.DeleteFunc(m.active, func(other *feed) bool { return other == f })
+}
