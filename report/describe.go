@@ -31,13 +31,13 @@ func rowsOf(f *analyze.Finding, limit int) []row {
 			label:   "new",
 			offset:  seconds(step.Sent.Sub(steps[0].Sent)),
 			status:  "---",
-			remark:  remarkOn(step, previous),
+			remark:  remarkOn(step, previous, f.Endpoint.Host),
 			skipped: previous.Number > 0 && step.Number > previous.Number+1,
 		}
 		if step.Number > 0 {
 			rows[i].label = "#" + strconv.Itoa(step.Number)
 		} else if !step.AtFault {
-			rows[i].label = "other"
+			rows[i].label = "prior"
 		}
 		if step.Status > 0 {
 			rows[i].status = strconv.Itoa(step.Status)
@@ -58,7 +58,7 @@ func tellingSteps(steps []analyze.Step, limit int) []analyze.Step {
 }
 
 // remarkOn says how a step was timed, and what is new in its answer.
-func remarkOn(step, previous analyze.Step) string {
+func remarkOn(step, previous analyze.Step, host string) string {
 	var parts []string
 	switch {
 	case step.Early > 0:
@@ -70,9 +70,19 @@ func remarkOn(step, previous analyze.Step) string {
 		parts = append(parts, brief(step.Answer))
 	}
 	if step.Request != "" {
-		parts = append(parts, brief(step.Request))
+		parts = append(parts, brief(withoutHost(step.Request, host)))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// withoutHost shortens "GET https://host/a" to "GET /a".
+func withoutHost(request, host string) string {
+	method, address, _ := strings.Cut(request, " ")
+	_, address, _ = strings.Cut(address, "://")
+	if target, found := strings.CutPrefix(address, host+"/"); found {
+		return method + " /" + target
+	}
+	return request
 }
 
 func (r row) String() string {

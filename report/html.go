@@ -53,6 +53,7 @@ const pageFrame = `<!DOCTYPE html>
 
 type pageData struct {
 	jsonOverview `json:",inline"`
+	Tone         status      `json:"tone"`
 	Scope        string      `json:"scope"`
 	Groups       []pageGroup `json:"groups"`
 }
@@ -115,7 +116,7 @@ func contentHash(source string) string {
 
 func newPageData(v *view) pageData {
 	endpoints, _ := head(eventful(v.result.Endpoints), maxPageEndpoints)
-	data := pageData{jsonOverview: v.overview(endpoints), Scope: v.scope()}
+	data := pageData{jsonOverview: v.overview(endpoints), Tone: v.tone(), Scope: v.scope()}
 	for i := range data.Scenarios {
 		// The groups hold them already.
 		data.Scenarios[i].Findings = jsonFindings(findingsIn())
@@ -148,7 +149,7 @@ func newPageGroup(g *group, maxCalls int) pageGroup {
 }
 
 func newPageCall(f *analyze.Finding) pageCall {
-	facts := []string{brief(f.URL), describeCode(f.Code), describeOrigin(f.Origin), brief(f.SDK), f.Confidence.String()}
+	facts := []string{brief(f.URL), describeCode(f.Code), describeOrigin(f.Origin), brief(f.SDK), "confidence: " + f.Confidence.String()}
 	call := pageCall{
 		Message: brief(f.Message), Cause: brief(f.Cause), Fix: brief(f.Fix),
 		Facts: slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }),

@@ -13,7 +13,7 @@ type Report struct {
 	Version string
 	// Inputs are the captures, as the user named them.
 	Inputs []string
-	// FailOn is the least level that fails the run. Its zero value is never.
+	// FailOn is the least level that fails the run. Off is never.
 	FailOn analyze.Level
 	// Unchecked says why nothing could be checked, or that an input was
 	// damaged. While it is set, no format looks clean.

@@ -89,7 +89,7 @@ func TestJUnitFailsJustWhenTheRunDoes(t *testing.T) {
 		{analyze.Warning, analyze.Likely, true},
 		{analyze.Error, analyze.Certain, false},
 		{analyze.Note, analyze.Possible, false},
-		{0, analyze.Certain, false},
+		{analyze.Off, analyze.Certain, false},
 	} {
 		f := sampleFinding()
 		f.Level, f.Confidence = analyze.Warning, c.confidence

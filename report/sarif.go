@@ -66,7 +66,7 @@ func newSARIFRule(rule *analyze.Rule) sarifRule {
 }
 
 func newSARIFResult(g *group) sarifResult {
-	sentences := []string{g.endpoint() + ": " + brief(g.Message)}
+	sentences := []string{brief(g.Endpoint.Method+" "+g.URL) + ": " + brief(g.Message)}
 	if extent := g.extent(); extent != "" {
 		sentences = append(sentences, extent)
 	}
@@ -111,7 +111,7 @@ func newSARIFLocation(p position, message string) sarifLocation {
 	return location
 }
 
-// sarifMessage escapes the brackets with which SARIF's plain text makes links.
+// sarifMessage escapes what SARIF's plain text takes for links and placeholders.
 func sarifMessage(text string) sarifText { return sarifText{Text: sarifEscaper.Replace(text)} }
 
-var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
+var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")

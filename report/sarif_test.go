@@ -38,6 +38,12 @@ func TestSARIFOwnsUpToItsLimit(t *testing.T) {
 	}
 }
 
+func TestSARIFMessagesHaveNoLinksOrPlaceholders(t *testing.T) {
+	if got, want := sarifMessage(`[a](b) {0}`).Text, `\[a\](b) {{0}}`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestLocationsAreRelativeURIs(t *testing.T) {
 	inside, _ := filepath.Abs("captures/a b.har")
 	for file, want := range map[string]string{

@@ -30,20 +30,28 @@ func (v *view) status() status {
 	return statusPassed
 }
 
+// tone is the status that colours the verdict: findings that fail nothing
+// still should not look like a clean run.
+func (v *view) tone() status {
+	if status := v.status(); status != statusPassed || v.total == 0 {
+		return status
+	}
+	return statusUntested
+}
+
 func (v *view) failed() bool {
 	if v.Scorecard != nil {
 		return v.scenariosWith(Fail) > 0
 	}
-	for _, f := range v.findings() {
-		if v.fails(f) {
-			return true
-		}
-	}
-	return false
+	return v.result.Fails(v.FailOn)
 }
 
 func (v *view) tested() bool {
-	return v.result.Summary.Throttled > 0 || v.scenariosWith(Untested) < len(v.scenarios())
+	if v.Scorecard != nil {
+		return v.scenariosWith(Untested) < len(v.scenarios())
+	}
+	// Some rules need no throttle.
+	return v.result.Summary.Throttled+v.total+v.Baselined+v.Ignored > 0
 }
 
 func (v *view) scenariosWith(result Result) (n int) {
@@ -63,6 +71,8 @@ func (v *view) verdict() string {
 			counted(len(v.scenarios()), "scenario"), v.scenariosWith(Pass), v.scenariosWith(Fail), v.scenariosWith(Untested))
 	case v.total > 0:
 		return "Found " + v.tally() + "."
+	case v.Unchecked != "" && v.result.Summary.Exchanges == 0:
+		return "No verdict: nothing could be checked."
 	case v.Unchecked != "":
 		return "No verdict: the traffic could not be checked in full."
 	case !v.tested():
@@ -126,7 +136,7 @@ const maxNamedHosts = 8
 func describeBlindSpot(spot timeline.BlindSpot) string {
 	text := spot.Message()
 	if hosts, rest := head(spot.Hosts, maxNamedHosts); len(hosts) > 0 {
-		text += " To " + strings.Join(hosts, ", ")
+		text += " Traffic to " + strings.Join(hosts, ", ")
 		if rest > 0 {
 			text += " and others"
 		}

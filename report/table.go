@@ -36,7 +36,7 @@ func writeTable(out *bufio.Writer, v *view, style Style) error {
 		return err
 	}
 	t.caveats(v)
-	t.paragraph(0, v.verdict(), statusColors[v.status()], color.Bold)
+	t.paragraph(0, v.verdict(), statusColors[v.tone()], color.Bold)
 	t.paragraph(0, v.scope())
 	return nil
 }
@@ -159,7 +159,7 @@ func (t *terminal) caveats(v *view) {
 			t.paragraph(2, describeBlindSpot(spot))
 			for _, advice := range spot.Advice() {
 				if !advised[advice] {
-					t.paragraph(4, advice)
+					t.item(4, advice)
 				}
 				advised[advice] = true
 			}

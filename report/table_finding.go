@@ -29,7 +29,7 @@ func (t *terminal) group(g *group) {
 		t.line("  Sent from " + describeCode(g.Code))
 	}
 	for _, advice := range g.advice() {
-		t.paragraph(2, advice)
+		t.item(2, advice)
 	}
 	t.paragraph(2, "More: retrylint explain "+g.Rule, color.Faint)
 }

@@ -66,6 +66,17 @@ func TestLongEvidenceKeepsTheFaultAndTheEnd(t *testing.T) {
 	}
 }
 
+func TestRequestsOfOtherCallsDropOnlyTheFindingsOwnHost(t *testing.T) {
+	for request, want := range map[string]string{
+		"GET https://api.test/a?b=c":   "GET /a?b=c",
+		"GET https://api.test.other/a": "GET https://api.test.other/a",
+	} {
+		if got := withoutHost(request, "api.test"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestProvisionalIsOneLine(t *testing.T) {
 	var out strings.Builder
 	const want = "error  early-retry  POST api.openai.com/v1/chat/completions  Retried after 2 ms, but the server asked for 2 s.\n"

@@ -51,6 +51,16 @@ func (t *terminal) paragraph(indent int, text string, attributes ...color.Attrib
 	}
 }
 
+// item is a paragraph whose later lines hang under its first.
+func (t *terminal) item(indent int, text string) {
+	const hang = 2
+	lines := wrap(text, t.width-indent)
+	if len(lines) > 0 {
+		t.line(spaces(indent) + lines[0])
+		t.paragraph(indent+hang, strings.Join(lines[1:], " "))
+	}
+}
+
 func (t *terminal) heading(text string) { t.line(t.paint(text, color.Bold)) }
 
 func (t *terminal) paint(text string, attributes ...color.Attribute) string {

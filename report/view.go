@@ -60,7 +60,8 @@ func (v *view) scenarios() []Scenario {
 }
 
 func (v *view) fails(f *analyze.Finding) bool {
-	return v.FailOn != 0 && f.Level >= v.FailOn && f.Confidence != analyze.Possible
+	alone := analyze.Result{Findings: []analyze.Finding{*f}}
+	return alone.Fails(v.FailOn)
 }
 
 // A group is the findings of one fault that come from one line of code. It

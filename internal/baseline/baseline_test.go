@@ -43,6 +43,7 @@ func TestOnlyKnownFaultsAreTakenOut(t *testing.T) {
 		known   int
 	}{
 		"same":                {finding("early-retry", analyze.Error, "api.test:8443", "/users/{id}"), 1},
+		"masked id":           {finding("early-retry", analyze.Error, "api.test:8443", "/users/REDACTED"), 1},
 		"other loopback port": {finding("missing-jitter", analyze.Warning, "[::1]:9", "/items"), 1},
 		"other remote port":   {finding("early-retry", analyze.Error, "api.test", "/users/{id}"), 0},
 		"other level":         {finding("missing-jitter", analyze.Error, "localhost", "/items"), 0},

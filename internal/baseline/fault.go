@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"retrylint/analyze"
+	"retrylint/internal/redact"
 )
 
 // A Fault is what stays the same about a finding from one capture to the next.
@@ -25,7 +26,7 @@ func FaultOf(f *analyze.Finding) Fault {
 		Level:  f.Level.String(),
 		Method: validText(f.Endpoint.Method),
 		Host:   validText(stableHost(f.Endpoint.Host)),
-		Path:   validText(f.Endpoint.Path),
+		Path:   validText(stablePath(f.Endpoint.Path)),
 	}
 }
 
@@ -41,6 +42,10 @@ func stableHost(host string) string {
 	}
 	return host
 }
+
+// stablePath treats a masked segment as an id, since a random id may look like
+// a secret in one capture and not in the next.
+func stablePath(path string) string { return strings.ReplaceAll(path, "/"+redact.Mask, "/{id}") }
 
 // validText makes captured text survive a trip through JSON unchanged.
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

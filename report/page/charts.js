@@ -41,10 +41,7 @@ function timelineChart(steps) {
     const until = step.received + step.hint;
     const inside = steps.filter(later => later.atFault && later.sent < until && y(later) > y(step));
     const foot = Math.min(bottom, Math.max(y(step) + ROW, ...inside.map(y)) + ROW);
-    return {
-      area: shape("rect", { class: "band", x: x(step.received), width: x(step.hint), y: y(step), height: foot - y(step) }),
-      edge: shape("line", { class: "edge", x1: x(until), x2: x(until), y1: y(step), y2: foot }),
-    };
+    return shape("rect", { class: "band", x: x(step.received), width: x(step.hint), y: y(step), height: foot - y(step) });
   });
   const caption = asking.slice(0, 1).map(step =>
     shape("text", { class: "warning", x: x(step.received), y: top - 7 }, `the server asked for ${duration(step.hint)}`));
@@ -59,13 +56,14 @@ function timelineChart(steps) {
       shape("line", { x1: x(step.sent), x2: x(step.received), y1: middle, y2: middle }),
       shape("circle", { cx: x(step.sent), cy: middle, r: step.atFault ? 8 : 6 }));
   });
+  const labelWidth = Math.max(...steps.map(step => step.label.length));
   const labels = steps.map(step =>
-    element("div", { class: step.atFault ? "fault" : "", title: step.remark }, `${step.label.padEnd(3)} ${step.status}  ${step.remark}`));
+    element("div", { class: step.atFault ? "fault" : "", title: step.remark }, `${step.label.padEnd(labelWidth)}  ${step.status}  ${step.remark}`));
 
   return element("div", { class: "timeline" },
     element("div", { class: "steps" }, labels),
     shape("svg", { height: bottom + 24, role: "img", "aria-label": "Attempts over time" },
-      axis, bands.map(band => band.area), bands.map(band => band.edge), caption, marks));
+      axis, bands, caption, marks));
 }
 
 // retriesOf pairs each retry with the wait that the attempt before it asked for.
@@ -79,7 +77,8 @@ function waitChart(steps, otherCalls) {
   const left = 52, right = 268, top = 30, bottom = 118;
   const first = retries[0].attempt, last = retries.at(-1).attempt;
   const others = otherCalls.map(call => retriesOf(call.steps).filter(step => first <= step.attempt && step.attempt <= last));
-  const end = Math.max(1, ...[retries, ...others].flat().map(step => Math.max(step.wait, step.asked)));
+  // The floor keeps the noise of a tight loop from looking like a curve.
+  const end = Math.max(100, ...[retries, ...others].flat().map(step => Math.max(step.wait, step.asked)));
   const slot = (right - left) / (last - first + 1);
   const x = step => left + slot * (step.attempt - first + 0.5);
   const y = ms => bottom - ((bottom - top) * Math.max(ms, 0)) / end;

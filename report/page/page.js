@@ -21,9 +21,10 @@ function table(header, rows) {
 
 function heading() {
   const { summary } = data;
+  const inputs = data.inputs.length > 4 ? counted(data.inputs.length, "capture") : data.inputs.join(", ");
   return element("header", {},
-    paragraph("faint", [`retrylint ${data.tool_version}`, data.command ?? data.inputs.join(", ")].filter(Boolean).join(" · ")),
-    element("h1", { class: summary.status }, summary.verdict),
+    paragraph("faint", [`retrylint ${data.tool_version}`, data.command ?? inputs].filter(Boolean).join(" · ")),
+    element("h1", { class: data.tone }, summary.verdict),
     summary.unchecked && paragraph("error", summary.unchecked),
     paragraph("", data.scope),
     data.notices.map(notice => paragraph("faint", notice)));
@@ -38,7 +39,8 @@ function coverage() {
   return data.coverage.length > 0 && card("Not checked", data.coverage.map(spot => [
     paragraph("warning", spot.message),
     paragraph("mono advice", spot.hosts.join(", ")),
-    spot.advice.map(advice => paragraph("faint advice", advice)),
+    spot.advice.length > 0 && element("details", { class: "faint advice", ...(data.summary.unchecked && { open: "" }) },
+      element("summary", {}, "How to see it"), spot.advice.map(advice => paragraph("", advice))),
   ]));
 }
 
