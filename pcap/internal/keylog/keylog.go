@@ -72,6 +72,12 @@ func (l *Log) Secret(label Label, random Random) (secret []byte) {
 	return secret
 }
 
+// HasTraffic reports whether both sides' TLS 1.3 traffic secrets are logged.
+// They are the last that a connection logs.
+func (l *Log) HasTraffic(random Random) bool {
+	return l.Secret(ClientTraffic, random) != nil && l.Secret(ServerTraffic, random) != nil
+}
+
 // WhyMissing explains the lack of a secret that a connection needs.
 func (l *Log) WhyMissing(random Random) (kind timeline.NoteKind, detail string) {
 	switch {

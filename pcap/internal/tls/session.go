@@ -78,8 +78,7 @@ func (s *session) keysLogged() bool {
 	if !s.isTLS13() {
 		return s.masterSecret() != nil
 	}
-	return log.Secret(keylog.ClientTraffic, s.hello.ClientRandom) != nil &&
-		log.Secret(keylog.ServerTraffic, s.hello.ClientRandom) != nil
+	return log.HasTraffic(s.hello.ClientRandom)
 }
 
 func (s *session) record(e event) {
@@ -102,10 +101,10 @@ func (s *session) record(e event) {
 func (s *session) takeKeys(from stream.Side) {
 	side := &s.sides[from]
 	side.encrypted, side.traffic = true, nil
-	if s.unsupported() != "" {
+	var unsupported string
+	if s.suite, unsupported = s.hello.CipherSuite(); unsupported != "" {
 		return
 	}
-	s.suite, _ = suite.ByID(s.hello.Suite)
 	if s.isTLS13() {
 		side.handshake = s.epoch13(keylog.ClientHandshake + keylog.Label(from))
 		side.traffic = s.epoch13(keylog.ClientTraffic + keylog.Label(from))

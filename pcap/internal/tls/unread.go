@@ -1,11 +1,8 @@
 package tls
 
 import (
-	"crypto/tls"
-
 	"retrylint/pcap/internal/stream"
 	"retrylint/pcap/internal/tls/handshake"
-	"retrylint/pcap/internal/tls/suite"
 	"retrylint/timeline"
 )
 
@@ -78,7 +75,7 @@ func (s *session) mayCarryData(e event) bool {
 }
 
 func (s *session) whyUnread(side *direction) (kind timeline.NoteKind, detail string) {
-	if cause := s.unsupported(); cause != "" {
+	if _, cause := s.hello.CipherSuite(); cause != "" {
 		return timeline.Undecryptable, cause
 	}
 	switch {
@@ -88,18 +85,4 @@ func (s *session) whyUnread(side *direction) (kind timeline.NoteKind, detail str
 		return timeline.WrongKeys, ""
 	}
 	return s.decoder.log.WhyMissing(s.hello.ClientRandom)
-}
-
-// unsupported returns why no key log could help, or "".
-func (s *session) unsupported() string {
-	cipherSuite, known := suite.ByID(s.hello.Suite)
-	switch {
-	case !s.hello.HasClientHello || !s.hello.HasServerHello:
-		return handshake.NotCaptured
-	case s.hello.Version != tls.VersionTLS12 && !s.isTLS13():
-		return "only TLS 1.2 and 1.3 are supported"
-	case !known || s.isTLS13() && cipherSuite.Cipher == suite.AESCBC:
-		return suite.Unsupported
-	}
-	return ""
 }

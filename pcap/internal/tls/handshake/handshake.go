@@ -9,6 +9,7 @@ import (
 	"golang.org/x/crypto/cryptobyte"
 
 	"retrylint/pcap/internal/keylog"
+	"retrylint/pcap/internal/tls/suite"
 )
 
 // The types of the messages that matter.
@@ -73,6 +74,20 @@ type State struct {
 
 // A Session has the two names by which TLS 1.2 resumes. Either may be empty.
 type Session struct{ ID, Ticket string }
+
+// CipherSuite returns the agreed suite, or else why no key log could help.
+func (s *State) CipherSuite() (agreed suite.Suite, unsupported string) {
+	agreed, known := suite.ByID(s.Suite)
+	switch {
+	case !s.HasClientHello || !s.HasServerHello:
+		return suite.Suite{}, NotCaptured
+	case s.Version != tls.VersionTLS12 && s.Version != tls.VersionTLS13:
+		return suite.Suite{}, "only TLS 1.2 and 1.3 are supported"
+	case !known || s.Version == tls.VersionTLS13 && agreed.Cipher == suite.AESCBC:
+		return suite.Suite{}, "the cipher suite is not supported"
+	}
+	return agreed, ""
+}
 
 func (s *State) read(kind uint8, body cryptobyte.String) {
 	switch kind {

@@ -12,9 +12,6 @@ import (
 	"golang.org/x/crypto/chacha20poly1305"
 )
 
-// Unsupported is the detail of a note on a suite that ByID does not know.
-const Unsupported = "the cipher suite is not supported"
-
 // A Cipher is a way of protecting records.
 type Cipher uint8
 

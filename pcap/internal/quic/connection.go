@@ -1,0 +1,226 @@
+package quic
+
+import (
+	"bytes"
+	"net/netip"
+
+	"retrylint/pcap/internal/http3"
+	"retrylint/pcap/internal/keylog"
+	"retrylint/pcap/internal/keywait"
+	"retrylint/pcap/internal/stream"
+	"retrylint/pcap/internal/tls/handshake"
+)
+
+// maxEarlyPackets is about a megabyte of 0-RTT data.
+const maxEarlyPackets = 1024
+
+// A connection follows the handshake, and holds packets while it lacks keys.
+type connection struct {
+	decoder *Decoder
+	conn    *stream.Conn
+	routes  []route
+	// path is the client's latest address.
+	path netip.AddrPort
+	last stream.Stamp
+
+	version *version
+	// firstID makes the Initial keys.
+	firstID []byte
+	hello   handshake.State
+	sides   [2]direction
+	streams streams
+
+	seat keywait.Seat
+	held []arrival
+	// early is the 0-RTT packets, until the server takes or rejects them.
+	early []arrival
+
+	keyed, gaveUp, noted, closed bool
+}
+
+// A direction is the state of one side's packets.
+type direction struct {
+	// keys is indexed by packetKind. One is nil if its secret is not logged.
+	keys [shortPacket + 1]*keys
+	// crypto is the handshake's bytes in Initial and in Handshake packets.
+	crypto [2]cryptoStream
+	// idSize is the size of the id in the side's short headers.
+	idSize int
+	// segmentSize is that of the packets in its latest batch.
+	segmentSize int
+	// proven says that a 1-RTT packet was opened, and failed when one was not.
+	proven bool
+	failed stream.Stamp
+}
+
+type arrival struct {
+	from   stream.Side
+	packet packet
+	at     stream.Stamp
+}
+
+func newConnection(d *Decoder, conn *stream.Conn) *connection {
+	c := &connection{decoder: d, conn: conn}
+	c.seat = keywait.NewSeat(c, conn.Capture)
+	c.streams = streams{conn: conn, http: http3.New(conn), buffered: &d.buffered, open: map[streamKey]*half{}}
+	return c
+}
+
+func (c *connection) receive(from stream.Side, p packet, at stream.Stamp) {
+	c.last = at
+	switch {
+	case c.closed:
+	case p.kind == retryPacket:
+		c.followRetry(from, p)
+	case p.kind == initialPacket:
+		c.readInitial(from, p, at)
+		c.Retry()
+	default:
+		if p.kind == handshakePacket {
+			c.learnID(from, p.source)
+		}
+		if c.decoder.live {
+			c.Retry()
+		}
+		c.handle(arrival{from, p, at})
+	}
+}
+
+// followRetry starts the Initial keys over, from the id that the server chose.
+func (c *connection) followRetry(from stream.Side, p packet) {
+	if from == stream.Server && !c.hello.HasServerHello {
+		c.firstID = bytes.Clone(p.source)
+		c.sides[stream.Client].keys[initialPacket], c.sides[stream.Server].keys[initialPacket] = nil, nil
+		c.learnID(from, p.source)
+	}
+}
+
+func (c *connection) readInitial(from stream.Side, p packet, at stream.Stamp) {
+	k := &c.sides[from].keys[initialPacket]
+	if *k == nil || (*k).version != p.version {
+		*k = initialKeys(p.version, from, c.firstID)
+	}
+	if c.open(arrival{from, p, at}) {
+		c.learnID(from, p.source)
+		// The server has the last word on the version (RFC 9368).
+		if from == stream.Server {
+			c.version = p.version
+		}
+	}
+}
+
+// learnID records the id by which a side wants to be addressed.
+func (c *connection) learnID(owner stream.Side, id []byte) {
+	c.sides[owner.Peer()].idSize = len(id)
+	c.decoder.routes.add(c, owner.Peer(), id)
+}
+
+func (c *connection) handle(a arrival) {
+	if c.closed || c.hello.HasClientHello && !c.hello.OffersHTTP3 {
+		return
+	}
+	if !c.keyed {
+		if c.seat.Waiting() || !c.gaveUp && !c.keysLogged() {
+			a.packet = a.packet.clone()
+			c.held = append(c.held, a)
+			c.decoder.waiting.Hold(&c.seat, len(a.packet.bytes), a.at.Time)
+			return
+		}
+		c.takeKeys()
+	}
+	switch {
+	case a.packet.kind == earlyPacket && c.hello.EarlyData == handshake.EarlyDataOffered:
+		c.holdEarly(a)
+	case a.packet.kind == earlyPacket && c.hello.EarlyData == handshake.NoEarlyData:
+	case a.packet.kind == handshakePacket:
+		c.open(a)
+		c.settleEarly(false)
+	default:
+		if c.settleEarly(a.from == stream.Client); !c.closed {
+			c.readData(a)
+		}
+	}
+}
+
+func (c *connection) keysLogged() bool {
+	if c.decoder.live {
+		c.decoder.log.Poll()
+	}
+	return c.hello.HasServerHello && c.decoder.log.HasTraffic(c.hello.ClientRandom)
+}
+
+func (c *connection) takeKeys() {
+	c.keyed = true
+	cipherSuite, unsupported := c.hello.CipherSuite()
+	if unsupported != "" || c.version == nil {
+		return
+	}
+	take := func(from stream.Side, kind packetKind, label keylog.Label) {
+		if secret := c.decoder.log.Secret(label, c.hello.ClientRandom); secret != nil {
+			c.sides[from].keys[kind] = newKeys(cipherSuite, c.version, secret)
+		}
+	}
+	take(stream.Client, earlyPacket, keylog.ClientEarly)
+	take(stream.Server, handshakePacket, keylog.ServerHandshake)
+	take(stream.Client, shortPacket, keylog.ClientTraffic)
+	take(stream.Server, shortPacket, keylog.ServerTraffic)
+}
+
+func (c *connection) Retry() {
+	if c.seat.Waiting() && c.keysLogged() {
+		c.replay()
+	}
+}
+
+func (c *connection) GiveUp() {
+	c.gaveUp = true
+	c.replay()
+}
+
+func (c *connection) replay() {
+	c.decoder.waiting.Leave(&c.seat, func() {
+		held := c.held
+		c.held = nil
+		for _, a := range held {
+			c.handle(a)
+		}
+	})
+}
+
+func (c *connection) holdEarly(a arrival) {
+	if len(c.early) == 0 {
+		c.conn.Hold(a.at.Time)
+	}
+	a.packet = a.packet.clone()
+	c.early = append(c.early, a)
+	c.settleEarly(len(c.early) > maxEarlyPackets)
+}
+
+// settleEarly reads the held 0-RTT packets once the server has accepted them.
+// With force, it stops waiting for the server's word.
+func (c *connection) settleEarly(force bool) {
+	held, undecided := c.early, c.hello.EarlyData == handshake.EarlyDataOffered
+	if len(held) == 0 || undecided && !force {
+		return
+	}
+	c.early = nil
+	defer c.conn.Release(held[0].at.Time)
+	if undecided {
+		c.hello.EarlyData = handshake.NoEarlyData
+		c.noteUnread(held[0].at)
+	}
+	for _, a := range held {
+		c.handle(a)
+	}
+}
+
+// finish delivers or notes whatever is still open.
+func (c *connection) finish() {
+	if c.settleEarly(true); c.closed {
+		return
+	}
+	c.closed = true
+	c.noteWrongKeys()
+	c.streams.flush(c.last)
+	c.sides = [2]direction{}
+}
