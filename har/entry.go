@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"retrylint/har/internal/jsonscan"
 	"retrylint/timeline"
 )
@@ -132,9 +134,7 @@ func (e *entry) readExtension(json *jsonscan.Scanner, key []byte) {
 	case "_initiator":
 		e.exchange.Code = readInitiator(json)
 	case "_retrylint":
-		if saved, whole := json.AppendRaw(nil); whole && string(saved) != "null" {
-			e.exchange.Saved = saved
-		}
+		e.exchange.Saved = readSaved(json)
 	default:
 		json.Skip()
 	}
@@ -175,6 +175,16 @@ func (e *entry) finish(policy timeline.BodyPolicy) *timeline.Exchange {
 		e.bodyTooLarge = e.bodyTooLarge || e.responseBody.tooLargeFor(plan)
 	}
 	return exchange
+}
+
+// readSaved returns the value in compact form, or nil if it is not strict JSON.
+func readSaved(json *jsonscan.Scanner) []byte {
+	raw, _ := json.AppendRaw(nil)
+	saved := jsontext.Value(raw)
+	if saved.Kind() == 'n' || saved.Compact() != nil {
+		return nil
+	}
+	return saved
 }
 
 // parseMethod returns "" for what cannot be a method.
