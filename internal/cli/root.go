@@ -62,6 +62,9 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or unreadable input,
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newProbeCommand(),
+		newRunCommand(),
+		newProxyCommand(),
 		newAnalyzeCommand(),
 		newTimelineCommand(),
 		newRulesCommand(),

@@ -1,0 +1,115 @@
+package child
+
+import (
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	pkcs12 "software.sslmate.com/src/go-pkcs12"
+)
+
+// bundleVariables replace a runtime's roots with those of one PEM file.
+var bundleVariables = []string{
+	"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE",
+	"GIT_SSL_CAINFO", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "DENO_CERT",
+}
+
+// nodeVariable adds to Node's roots, so its file stays small and quick to load.
+const nodeVariable = "NODE_EXTRA_CA_CERTS"
+
+var systemBundles = []string{
+	"/etc/ssl/certs/ca-certificates.crt", // Debian, Alpine, Arch
+	"/etc/pki/tls/certs/ca-bundle.crt",   // Fedora, RHEL
+	"/etc/ssl/ca-bundle.pem",             // SUSE
+	"/etc/ssl/cert.pem",                  // macOS, the BSDs
+}
+
+// Trust is a temporary folder of files that make runtimes accept the proxy's
+// certificate beside those that they accept already. It holds no key.
+type Trust struct{ dir string }
+
+// NewTrust writes the files for a certificate authority.
+func NewTrust(authority *x509.Certificate) (*Trust, error) {
+	dir, err := os.MkdirTemp("", "retrylint-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the proxy's certificate: %w", err)
+	}
+	trust := &Trust{dir}
+	ours := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})
+	bundle := append(currentRoots(), ours...)
+	store, err := javaTrustStore(bundle)
+	err = errors.Join(err,
+		os.WriteFile(trust.Certificate(), ours, 0o644),
+		os.WriteFile(trust.bundle(), bundle, 0o644),
+		os.WriteFile(trust.nodeExtras(), append(readBundle(os.Getenv(nodeVariable)), ours...), 0o644),
+		os.WriteFile(trust.javaStore(), store, 0o644))
+	if err != nil {
+		trust.Remove()
+		return nil, fmt.Errorf("cannot write the proxy's certificate: %w", err)
+	}
+	return trust, nil
+}
+
+// Certificate is the path of the authority's certificate alone.
+func (t *Trust) Certificate() string { return filepath.Join(t.dir, "retrylint-ca.pem") }
+
+func (t *Trust) bundle() string     { return filepath.Join(t.dir, "bundle.pem") }
+func (t *Trust) nodeExtras() string { return filepath.Join(t.dir, "node.pem") }
+func (t *Trust) javaStore() string  { return filepath.Join(t.dir, "java.p12") }
+
+// Remove deletes the files.
+func (t *Trust) Remove() { _ = os.RemoveAll(t.dir) }
+
+// currentRoots joins the system's bundle and those that the user has named,
+// which tunnelled hosts still need.
+func currentRoots() []byte {
+	var roots []byte
+	seen := map[string]bool{}
+	for _, path := range systemBundles {
+		if roots = readBundle(path); roots != nil {
+			seen[path] = true
+			break
+		}
+	}
+	for _, name := range bundleVariables {
+		if path := os.Getenv(name); !seen[path] {
+			seen[path] = true
+			roots = append(roots, readBundle(path)...)
+		}
+	}
+	return roots
+}
+
+// readBundle returns the certificates of a PEM file and nothing else, since
+// such a file may hold a private key too.
+func readBundle(path string) []byte {
+	text, _ := os.ReadFile(path)
+	var bundle []byte
+	for _, block := range certificateBlocks(text) {
+		bundle = append(bundle, pem.EncodeToMemory(block)...)
+	}
+	return bundle
+}
+
+func certificateBlocks(text []byte) []*pem.Block {
+	var blocks []*pem.Block
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+func javaTrustStore(bundle []byte) ([]byte, error) {
+	var entries []pkcs12.TrustStoreEntry
+	for i, block := range certificateBlocks(bundle) {
+		// The encoder reads only Raw, and parsing every root would slow the start.
+		entries = append(entries, pkcs12.TrustStoreEntry{Cert: &x509.Certificate{Raw: block.Bytes}, FriendlyName: strconv.Itoa(i)})
+	}
+	return pkcs12.Passwordless.EncodeTrustStoreEntries(entries, "")
+}

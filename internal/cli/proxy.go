@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"retrylint/internal/trial"
+)
+
+func newProxyCommand() *cobra.Command {
+	var flags sessionFlags
+	cmd := &cobra.Command{
+		Use:   "proxy",
+		Short: "Run the throttling proxy alone, until interrupted",
+		Long: `Run the proxy of "retrylint run" alone, for browsers, containers and services.
+It prints the variables to set, shows findings as they happen, and reports on
+Ctrl-C.` + scenarioHelp(),
+		Example: `  retrylint proxy --listen 8000 --host api.openai.com
+  retrylint proxy --preset github-rate-limiting --har traffic.har`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return serveProxy(cmd, &flags) },
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&flags.options.Address, "listen", "", "`[ADDRESS:]PORT` to listen on (default: a free port on 127.0.0.1)")
+	return cmd
+}
+
+func serveProxy(cmd *cobra.Command, flags *sessionFlags) error {
+	if err := flags.load(); err != nil {
+		return err
+	}
+	signals, release := catchSignals()
+	defer release()
+	_, err := flags.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
+		session, err := trial.Open(setup)
+		if err != nil {
+			return nil, err
+		}
+		introduce(cmd.ErrOrStderr(), session)
+		session.Watch(signals, flags.announcer(cmd))
+		return session.Close(), nil
+	})
+	return err
+}
+
+// introduce writes in one piece, since scripts wait for it, and as shell text.
+func introduce(stderr io.Writer, session *trial.Session) {
+	var text strings.Builder
+	fmt.Fprintf(&text, "# Listening on http://%s. Ctrl-C ends with the report.\n", session.Address())
+	if session.Exposed() {
+		text.WriteString("# Warning: anyone who can reach this port can send requests through it.\n")
+	}
+	fmt.Fprintf(&text, "# A browser or container must trust %s\n", session.Certificate())
+	text.WriteString("# Set these where the client runs:\n")
+	for _, variable := range session.Environment() {
+		fmt.Fprintln(&text, variable.Export())
+	}
+	fmt.Fprintln(stderr, text.String())
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"retrylint/analyze"
+	"retrylint/har"
+	"retrylint/internal/listing"
+	"retrylint/internal/trial"
+	"retrylint/proxy/devproxy"
+	"retrylint/proxy/fault"
+	"retrylint/report"
+)
+
+// sessionFlags are those of run and proxy, which follow one plan from start to end.
+type sessionFlags struct {
+	proxyFlags
+	scenario, preset, devProxy string
+	harPath                    string
+
+	notices []string
+}
+
+func (f *sessionFlags) register(cmd *cobra.Command) {
+	f.proxyFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.scenario, "scenario", fault.Default, "`NAME` of the faults to inject")
+	flags.StringVar(&f.preset, "preset", "", "our equivalent of the Dev Proxy preset `NAME`: "+strings.Join(fault.PresetNames(), ", "))
+	flags.StringVar(&f.devProxy, "devproxy", "", "inject the faults of a devproxyrc.json `FILE`")
+	flags.Var((*rateValue)(&f.faults.Rate), "rate", "start faults at random, on this `SHARE` of requests: 0.3 or 30%")
+	flags.Uint64Var(&f.faults.Seed, "seed", 1, "`NUMBER` that makes random faults repeatable")
+	flags.StringVar(&f.harPath, "har", "", "save the traffic, without credentials or bodies, in `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("scenario", "preset", "devproxy")
+	completeFrom(cmd, "scenario", scenarioNames()...)
+	completeFrom(cmd, "preset", fault.PresetNames()...)
+}
+
+func (f *sessionFlags) load() error {
+	if err := f.proxyFlags.load(); err != nil {
+		return err
+	}
+	switch {
+	case f.preset != "":
+		return f.loadPreset()
+	case f.devProxy != "":
+		return f.loadDevProxy()
+	case f.faults.Rate > 0 && (f.scenario == fault.RateLimit || f.scenario == fault.None):
+		return fmt.Errorf("--rate does not apply to the scenario %s", f.scenario)
+	}
+	scenario, err := fault.ScenarioNamed(f.scenario)
+	if err == nil {
+		f.options.Plan = scenario.Plan(f.faults)
+	}
+	return err
+}
+
+func (f *sessionFlags) loadPreset() error {
+	preset, err := fault.PresetNamed(f.preset)
+	if err != nil {
+		return err
+	}
+	f.options.Plan, f.options.Provider = preset.Plan(f.faults), cmp.Or(f.options.Provider, preset.Provider)
+	f.defaultScope(preset.Watches)
+	return nil
+}
+
+func (f *sessionFlags) loadDevProxy() error {
+	plan, err := devproxy.Load(f.devProxy, f.faults)
+	if err != nil {
+		return err
+	}
+	f.options.Plan = plan
+	f.defaultScope(plan.Watches)
+	if len(plan.Skipped) > 0 {
+		f.notices = append(f.notices, "Skipped the Dev Proxy plugins that retrylint has no equivalent of: "+strings.Join(plan.Skipped, ", ")+".")
+	}
+	return nil
+}
+
+// defaultScope intercepts only a plan's own hosts, unless the user has named any.
+func (f *sessionFlags) defaultScope(watches func(host string) bool) {
+	if f.options.InScope == nil && f.options.Target == nil {
+		f.options.InScope = watches
+	}
+}
+
+// conduct carries out a session, saves its traffic if asked, and reports on it.
+func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*trial.Outcome, error)) (*trial.Outcome, error) {
+	setup := trial.Setup{Proxy: f.options, Analyzer: f.newAnalyzer()}
+	var outcome *trial.Outcome
+	var sessionErr, saveErr error
+	if f.harPath == "" {
+		outcome, sessionErr = session(setup)
+	} else {
+		saveErr = report.WriteFile(f.harPath, func(w io.Writer) error {
+			saved := &listing.Listing{Writer: har.NewWriter(w, currentVersion()), Sanitiser: analyze.NewSanitiser(f.dialects, f.settings), Streams: true}
+			setup.Proxy.Sink = saved
+			if outcome, sessionErr = session(setup); sessionErr != nil {
+				return sessionErr
+			}
+			return saved.Close(nil)
+		})
+	}
+	if outcome == nil {
+		return nil, cmp.Or(sessionErr, saveErr)
+	}
+	r, err := f.reportOn(outcome)
+	if err == nil {
+		err = f.publish(cmd, r)
+	}
+	if err := errors.Join(saveErr, err); err != nil {
+		return nil, err
+	}
+	return outcome, verdict(r)
+}
+
+func (f *sessionFlags) reportOn(outcome *trial.Outcome) (*report.Report, error) {
+	blind, advice := outcome.Blind()
+	if blind != "" {
+		f.writeBaseline = "" // it would lack the faults that went unseen
+	}
+	r, err := f.filter(outcome.Result)
+	if err != nil {
+		return nil, err
+	}
+	r.Unchecked = cmp.Or(blind, r.Unchecked)
+	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), outcome.Ending(), advice)
+	return r, nil
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"retrylint/internal/child"
+	"retrylint/internal/trial"
+	"retrylint/proxy/fault"
+)
+
+const exitProgramFailed exitCode = 4
+
+type runFlags struct {
+	sessionFlags
+	thorough bool
+	timeout  time.Duration
+}
+
+func newRunCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND...",
+		Short: "Run a program behind a throttling proxy, and lint what it did",
+		Long: `Run a program, unchanged, behind a proxy that injects throttles, and lint what
+it did about them. Requests that are not refused go to the real API, unless you
+add --offline.` + scenarioHelp(),
+		Example: `  retrylint run --offline -- python app.py
+  retrylint run --scenario outage --host api.github.com -- npm test
+  retrylint run --target https://api.example.com -- sh -c 'API_URL=$RETRYLINT_URL ./app'`,
+		Args: needCommand,
+		RunE: flags.run,
+	}
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&flags.thorough, "thorough", false, "under long-wait, sit out the whole wait")
+	cmd.Flags().Var((*secondsValue)(&flags.timeout), "timeout", "stop the command after so many `SECONDS`")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.load(); err != nil {
+		return err
+	}
+	command := child.Command{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
+	if f.format != "table" {
+		command.Stdout = command.Stderr
+	}
+	signals, release := catchSignals()
+	defer release()
+	supervision := trial.Supervision{Timeout: f.timeout, Signals: signals}
+	if f.scenario == fault.LongWait && !f.thorough {
+		supervision.Referee = trial.WhenQuiet
+	}
+	outcome, err := f.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
+		return trial.Run(setup, command, supervision)
+	})
+	if err == nil && (outcome.Failure != "" || outcome.Stop == trial.TimedOut) {
+		return exitProgramFailed
+	}
+	return err
+}

@@ -1,0 +1,122 @@
+// Package probe runs a command once for each scenario and scores what it did.
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"retrylint/analyze"
+	"retrylint/internal/child"
+	"retrylint/internal/trial"
+	"retrylint/proxy"
+	"retrylint/proxy/fault"
+	"retrylint/report"
+)
+
+const defaultTimeout, thoroughTimeout = time.Minute, 10 * time.Minute
+
+// A Probe is a command and how to try it.
+type Probe struct {
+	Args []string
+	// Scenarios are those to run. None means all that apply to the command.
+	Scenarios []fault.Scenario
+	Faults    fault.Options
+	// Proxy lacks its Plan, which each scenario sets.
+	Proxy proxy.Options
+
+	NewAnalyzer func() *analyze.Analyzer
+	// Sift returns the findings that count, given ignores and the baseline.
+	Sift func(...analyze.Finding) []analyze.Finding
+	// FailOn is the least level that fails a scenario. Its zero value is never.
+	FailOn analyze.Level
+
+	// Thorough lets each run go on until it ends or times out.
+	Thorough bool
+	// Timeout limits each run; 0 is the default.
+	Timeout time.Duration
+	Signals <-chan os.Signal
+
+	// Progress gets a line for each scenario, and with Verbose the command's output.
+	Progress io.Writer
+	Verbose  bool
+}
+
+// Run tries the scenarios in turn.
+func (p *Probe) Run() (*Result, error) {
+	result := &Result{}
+	var seen observations
+	for _, scenario := range p.scenarios() {
+		switch {
+		case len(p.Scenarios) == 0 && !seen.suit(scenario):
+			continue
+		case result.Unchecked != "":
+			result.add(report.Scenario{Name: scenario.Name, Result: report.Untested, Behaviour: "not run"})
+			continue
+		}
+		fmt.Fprintf(p.Progress, "%-17s ", scenario.Name)
+		outcome, output, err := p.try(scenario)
+		if err != nil {
+			fmt.Fprintln(p.Progress)
+			return nil, err
+		}
+		row := p.score(scenario, outcome)
+		fmt.Fprintf(p.Progress, "%-9s %s\n", row.Result, row.Behaviour)
+		result.add(row)
+		result.tally(outcome.Result)
+		seen.add(outcome)
+		result.note(outcome.Notices()...)
+
+		// A client that escapes the proxy reaches its real API, so it is not run again.
+		if reason, advice := outcome.Blind(); outcome.Stop == trial.Interrupted {
+			result.Unchecked = "The probe was interrupted."
+		} else if reason != "" {
+			result.Unchecked = reason
+			result.note(advice...)
+			output.show(p.Progress)
+		}
+	}
+	result.note(seen.notes(p.Proxy)...)
+	if result.Unchecked == "" && !result.Has(report.Pass) && !result.Has(report.Fail) {
+		result.Unchecked = "No scenario put the command to the test."
+	}
+	return result, nil
+}
+
+func (p *Probe) scenarios() []fault.Scenario {
+	if len(p.Scenarios) > 0 {
+		return p.Scenarios
+	}
+	return fault.Scenarios()
+}
+
+func (p *Probe) try(scenario fault.Scenario) (*trial.Outcome, *lastOutput, error) {
+	faults := p.Faults
+	// With a window of one, any command that makes two requests is tested.
+	faults.Limit = cmp.Or(faults.Limit, 1)
+	setup := trial.Setup{Proxy: p.Proxy, Analyzer: p.NewAnalyzer()}
+	setup.Proxy.Plan = scenario.Plan(faults)
+	if p.Proxy.Replay != nil {
+		p.Proxy.Replay.Rewind()
+	}
+
+	output := &lastOutput{}
+	command := child.Command{Args: p.Args, Stdout: output, Stderr: output}
+	if p.Verbose {
+		fmt.Fprintln(p.Progress)
+		command.Stdout, command.Stderr = p.Progress, p.Progress
+	}
+	supervision := trial.Supervision{Timeout: cmp.Or(p.Timeout, thoroughTimeout), Signals: p.Signals}
+	if !p.Thorough {
+		supervision.Timeout = cmp.Or(p.Timeout, defaultTimeout)
+		supervision.Referee = (&referee{probe: p}).call
+	}
+	outcome, err := trial.Run(setup, command, supervision)
+	return outcome, output, err
+}
+
+func (p *Probe) fails(finding analyze.Finding) bool {
+	return p.FailOn != analyze.Off && finding.Level >= p.FailOn && finding.Confidence > analyze.Possible
+}

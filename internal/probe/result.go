@@ -1,0 +1,51 @@
+package probe
+
+import (
+	"cmp"
+	"slices"
+
+	"retrylint/analyze"
+	"retrylint/report"
+	"retrylint/timeline"
+)
+
+// A Result is a scorecard and what stood in its way.
+type Result struct {
+	Scorecard report.Scorecard
+	// Total is the counts, unsifted findings and blind spots of all runs.
+	Total analyze.Result
+	// Unchecked says why the probe was not finished or tested nothing, or is "".
+	Unchecked string
+}
+
+// Has reports whether some scenario had this result.
+func (r *Result) Has(result report.Result) bool {
+	return slices.ContainsFunc(r.Scorecard.Scenarios, func(row report.Scenario) bool { return row.Result == result })
+}
+
+func (r *Result) add(row report.Scenario) { r.Scorecard.Scenarios = append(r.Scorecard.Scenarios, row) }
+
+func (r *Result) note(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(r.Scorecard.Notes, note) {
+			r.Scorecard.Notes = append(r.Scorecard.Notes, note)
+		}
+	}
+}
+
+func (r *Result) tally(run *analyze.Result) {
+	total := &r.Total.Summary
+	total.Exchanges += run.Summary.Exchanges
+	total.Throttled += run.Summary.Throttled
+	total.Hidden += run.Summary.Hidden
+	total.Start, total.End = cmp.Or(total.Start, run.Summary.Start), max(total.End, run.Summary.End)
+	r.Total.Findings = append(r.Total.Findings, run.Findings...)
+	for _, spot := range run.Coverage {
+		same := func(known timeline.BlindSpot) bool { return known.Kind == spot.Kind && known.Detail == spot.Detail }
+		if i := slices.IndexFunc(r.Total.Coverage, same); i >= 0 {
+			r.Total.Coverage[i].Count += spot.Count
+		} else {
+			r.Total.Coverage = append(r.Total.Coverage, spot)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+
+	"retrylint/analyze"
+	"retrylint/internal/trial"
+	"retrylint/proxy/fault"
+	"retrylint/report"
+)
+
+// score gives the verdict on one run.
+func (p *Probe) score(scenario fault.Scenario, outcome *trial.Outcome) report.Scenario {
+	row := report.Scenario{Name: scenario.Name, Result: report.Pass, Behaviour: behaviour(scenario, outcome)}
+	row.Findings = p.Sift(outcome.Result.Findings...)
+	h := outcome.History
+	gaveUp := scenario.Brief && h.Refusals > 0 && h.First.Hint <= briefWait && outcome.Failure != "" && !retried(outcome)
+	switch {
+	case gaveUp || slices.ContainsFunc(row.Findings, p.fails):
+		row.Result = report.Fail
+	case outcome.Stop == trial.Interrupted, h.Refusals+h.WindowsAwaited+outcome.Result.Summary.Throttled == 0:
+		row.Result = report.Untested
+	}
+	return row
+}
+
+func retried(outcome *trial.Outcome) bool {
+	return slices.ContainsFunc(outcome.Result.Endpoints, func(e analyze.EndpointSummary) bool { return e.Retries > 0 })
+}
+
+// behaviour says in a few words what the client did.
+func behaviour(scenario fault.Scenario, outcome *trial.Outcome) string {
+	h := outcome.History
+	switch {
+	case outcome.Stop == trial.Interrupted:
+		return "interrupted"
+	case outcome.Result.Summary.Exchanges == 0:
+		return "sent no request through the proxy"
+	case h.Refusals > 0:
+		return afterRefusal(scenario, outcome)
+	case h.WindowsAwaited > 0:
+		return "sent nothing more until the window reset"
+	case scenario.Name == fault.RateLimit:
+		return "made too few requests to meet the limit"
+	}
+	return "made no request that the scenario applies to"
+}
+
+func afterRefusal(scenario fault.Scenario, outcome *trial.Outcome) string {
+	first := outcome.History.First
+	// Following a redirect or sending a smaller body is no retry, yet comes back.
+	cameBack := retried(outcome) || first.Passed && !scenario.Brief
+	switch {
+	case !cameBack:
+		return withoutRetry(outcome)
+	case first.Passed || first.Requests == 1:
+		if outcome.Failure != "" {
+			return recovery(first) + ", but ended with " + outcome.Failure
+		}
+		return recovery(first)
+	case outcome.Stop == trial.Quiet:
+		return fmt.Sprintf("went quiet after %d attempts, stopped", first.Requests)
+	case outcome.Stop != trial.NotStopped:
+		return fmt.Sprintf("still retrying after %d attempts, stopped", first.Requests)
+	}
+	return fmt.Sprintf("gave up after %d attempts in %.1f s", first.Requests, first.Lasted.Seconds())
+}
+
+func withoutRetry(outcome *trial.Outcome) string {
+	switch {
+	case outcome.Failure != "" && outcome.History.Refusals == 1:
+		return "gave up at once"
+	case outcome.Failure != "":
+		return "gave up without retrying"
+	case outcome.Stop == trial.NotStopped:
+		return "did not retry, and exited 0"
+	case outcome.Stop == trial.Quiet && !outcome.History.Recovered:
+		return "still holding off, stopped"
+	}
+	return "carried on without retrying, stopped"
+}
+
+func recovery(first trial.Ordeal) string {
+	switch first.Requests {
+	case 1:
+		// It came back at another URL, as when a batch item is resent alone.
+		return "retried"
+	case 2:
+		return fmt.Sprintf("waited %.1f s, then succeeded", first.Lasted.Seconds())
+	}
+	return fmt.Sprintf("succeeded at attempt %d, after %.1f s", first.Requests, first.Lasted.Seconds())
+}

@@ -1,0 +1,100 @@
+package trial
+
+import (
+	"sync"
+	"time"
+
+	"retrylint/provider"
+	"retrylint/proxy"
+	"retrylint/proxy/fault"
+)
+
+// A History is what a plan did to a client. It describes and never judges:
+// which requests were retries is for the analysis to say.
+type History struct {
+	Refusals int
+	// SpentWindows counts the successes that announced an empty window.
+	SpentWindows int
+	// WindowsAwaited counts the requests that were let through after one.
+	WindowsAwaited int
+	// First is about the URL that was refused first.
+	First Ordeal
+
+	// LastSetback is the time of the latest refusal or empty window, and
+	// LastWait the wait that it asked for.
+	LastSetback time.Time
+	LastWait    time.Duration
+	// Recovered says that a request has been let through since.
+	Recovered bool
+
+	// SawBatch and SawQuotaAPI say that those scenarios apply to the client.
+	SawBatch, SawQuotaAPI bool
+}
+
+// An Ordeal is the requests to one method and path, from its first refusal
+// until one was let through.
+type Ordeal struct {
+	Hint     time.Duration
+	Requests int
+	// Lasted is the time from the first refusal to the last request.
+	Lasted time.Duration
+	Passed bool
+
+	place string
+	start time.Time
+}
+
+// A witness is a plan that keeps the history of another.
+type witness struct {
+	plan fault.Plan
+
+	mu      sync.Mutex
+	history History
+}
+
+func (w *witness) Decide(r fault.Request) fault.Decision {
+	decision := w.plan.Decide(r)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.history.add(r, decision)
+	return decision
+}
+
+func (w *witness) snapshot() History {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.history
+}
+
+func (h *History) add(r fault.Request, decision fault.Decision) {
+	h.SawBatch = h.SawBatch || r.IsBatch()
+	h.SawQuotaAPI = h.SawQuotaAPI || r.Speaker.Speaks(provider.OutOfQuota)
+	h.First.add(r, decision)
+
+	refused := decision.Reply != nil
+	if refused {
+		h.Refusals++
+	} else if h.WindowsAwaited < h.SpentWindows {
+		h.WindowsAwaited++
+	}
+	if decision.Spent {
+		h.SpentWindows++
+	}
+	if h.Recovered = !refused && !decision.Spent; !h.Recovered {
+		h.LastSetback, h.LastWait = r.Now, decision.Wait
+	}
+}
+
+func (o *Ordeal) add(r fault.Request, decision fault.Decision) {
+	if o.Passed {
+		return
+	}
+	place := r.Method + " " + r.Host + r.Path()
+	if o.Requests == 0 && decision.Reply != nil {
+		o.place, o.start, o.Hint = place, r.Now.Add(proxy.Latency), decision.Wait
+	}
+	if place == o.place {
+		o.Requests++
+		o.Lasted, o.Passed = max(r.Now.Sub(o.start), 0), decision.Reply == nil
+	}
+}

@@ -1,0 +1,106 @@
+package trial
+
+import (
+	"os"
+	"time"
+
+	"retrylint/analyze"
+	"retrylint/internal/child"
+)
+
+// A StopReason says why a command was ended.
+type StopReason uint8
+
+const (
+	// NotStopped is a command that ended by itself.
+	NotStopped StopReason = iota
+	// Quiet is a command that had long been sending nothing of interest.
+	Quiet
+	// Settled is a busy command that could no longer change its verdict.
+	Settled
+	// TimedOut is a command that passed its time limit.
+	TimedOut
+	// Interrupted is a command that was ended because we were.
+	Interrupted
+)
+
+// A Moment is what is known while a command runs.
+type Moment struct {
+	Now     time.Time
+	History History
+	// Findings are those that have become clear since the last moment.
+	Findings []analyze.Finding
+}
+
+// Supervision says when to end a command.
+type Supervision struct {
+	// Referee is asked ten times a second. It may be nil.
+	Referee func(Moment) StopReason
+	// Timeout is the command's time limit; 0 is none.
+	Timeout time.Duration
+	// Signals are passed on to a command that has an input, and stop any other.
+	Signals <-chan os.Signal
+}
+
+// Run runs a command in a session of its own.
+func Run(setup Setup, command child.Command, supervision Supervision) (*Outcome, error) {
+	session, err := Open(setup)
+	if err != nil {
+		return nil, err
+	}
+	command.Env = session.Environment()
+	process, err := child.Start(command)
+	if err != nil {
+		session.Close()
+		return nil, err
+	}
+	stop := session.supervise(process, supervision, command.Stdin != nil)
+	process.Stop()
+
+	outcome := session.Close()
+	outcome.Args, outcome.Stop = command.Args, stop
+	if stop == NotStopped {
+		outcome.Failure = process.Failure()
+	}
+	return outcome, nil
+}
+
+// supervise returns when the process has ended or should be stopped.
+func (s *Session) supervise(process *child.Process, supervision Supervision, attended bool) StopReason {
+	start := time.Now()
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-process.Exited():
+			return NotStopped
+		case signal := <-supervision.Signals:
+			if !attended {
+				return Interrupted
+			}
+			process.Signal(signal)
+		case now := <-ticker.C:
+			if supervision.Timeout > 0 && now.Sub(start) > supervision.Timeout {
+				return TimedOut
+			}
+			if supervision.Referee == nil {
+				continue
+			}
+			if reason := supervision.Referee(Moment{now, s.witness.snapshot(), s.newFindings()}); reason != NotStopped {
+				return reason
+			}
+		}
+	}
+}
+
+// QuietSpell is how long a client must hold off before it counts as obeying a
+// long hint. SDKs that discard such a hint are back within 3 s.
+const QuietSpell = 5 * time.Second
+
+// WhenQuiet is the referee that does not sit out a long hint.
+func WhenQuiet(m Moment) StopReason {
+	if h := m.History; h.Refusals > 0 && !h.Recovered && m.Now.Sub(h.LastSetback) > QuietSpell {
+		return Quiet
+	}
+	return NotStopped
+}

@@ -1,0 +1,128 @@
+// Package trial puts a client behind the proxy and gathers what there is to
+// say about it: the analysis, the faults it met, and how its command ended.
+package trial
+
+import (
+	"os"
+	"time"
+
+	"retrylint/analyze"
+	"retrylint/internal/child"
+	"retrylint/proxy"
+	"retrylint/timeline"
+)
+
+// tick is how often a session looks for new findings.
+const tick = 100 * time.Millisecond
+
+// A Setup describes a session.
+type Setup struct {
+	// Proxy's Sink is optional here, and sees each exchange before Analyzer.
+	Proxy    proxy.Options
+	Analyzer *analyze.Analyzer
+}
+
+// A Session is a running proxy with the files and variables that clients need.
+type Session struct {
+	setup   Setup
+	server  *proxy.Server
+	trust   *child.Trust
+	witness *witness
+}
+
+// An Outcome is what came of a session.
+type Outcome struct {
+	Result  *analyze.Result
+	Account proxy.Account
+	History History
+
+	// Args is the command, if there was one.
+	Args []string
+	// Failure says how the command failed by itself, or is "".
+	Failure string
+	// Stop says why we ended the command, if we did.
+	Stop StopReason
+}
+
+// Open starts the proxy. The caller must Close the session.
+func Open(setup Setup) (*Session, error) {
+	s := &Session{setup: setup, witness: &witness{plan: setup.Proxy.Plan}}
+	options := setup.Proxy
+	options.Sink = setup.Analyzer
+	if setup.Proxy.Sink != nil {
+		options.Sink = bothSinks{setup.Proxy.Sink, setup.Analyzer}
+	}
+	if options.Plan != nil {
+		options.Plan = s.witness
+	}
+	var err error
+	if s.server, err = proxy.Start(options); err != nil {
+		return nil, err
+	}
+	if s.trust, err = child.NewTrust(s.server.Certificate()); err != nil {
+		s.server.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Address is the proxy's host and port.
+func (s *Session) Address() string { return s.server.Address() }
+
+// Exposed reports whether other machines may reach the proxy.
+func (s *Session) Exposed() bool { return s.server.Exposed() }
+
+// Certificate is the path of the certificate that clients must trust.
+func (s *Session) Certificate() string { return s.trust.Certificate() }
+
+// Environment returns the variables that put a program behind the proxy.
+func (s *Session) Environment() []child.Variable {
+	env := child.Environment(s.Address(), s.trust)
+	if s.setup.Proxy.Target != nil {
+		env = append(env, child.Variable{Name: child.URLVariable, Value: "http://" + s.Address()})
+	}
+	return env
+}
+
+// Watch reports findings as they become clear, until a signal comes.
+func (s *Session) Watch(signals <-chan os.Signal, found func(analyze.Finding)) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-signals:
+			return
+		case <-ticker.C:
+			for _, finding := range s.newFindings() {
+				found(finding)
+			}
+		}
+	}
+}
+
+func (s *Session) newFindings() (findings []analyze.Finding) {
+	s.server.Inspect(func(now timeline.Instant) { findings = s.setup.Analyzer.Provisional(now) })
+	return findings
+}
+
+// Close stops the proxy, removes its files and finishes the analysis.
+func (s *Session) Close() *Outcome {
+	account := s.server.Close()
+	s.trust.Remove()
+	for _, host := range account.Distrusting {
+		s.setup.Analyzer.Note(timeline.Note{Kind: timeline.Undecoded, Host: host, Detail: "the client rejected the proxy's certificate"})
+	}
+	return &Outcome{Result: s.setup.Analyzer.Finish(), Account: account, History: s.witness.snapshot()}
+}
+
+type bothSinks [2]timeline.Sink
+
+func (b bothSinks) Exchange(exchange *timeline.Exchange) {
+	b[0].Exchange(exchange)
+	b[1].Exchange(exchange)
+}
+
+func (b bothSinks) Note(note timeline.Note) {
+	b[0].Note(note)
+	b[1].Note(note)
+}

@@ -1,0 +1,136 @@
+// Package devproxy turns the configuration of Microsoft's Dev Proxy into a
+// fault plan.
+package devproxy
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"retrylint/proxy/fault"
+)
+
+type rcFile struct {
+	Plugins         []pluginEntry
+	URLsToWatch     []string
+	FilterByHeaders []field
+}
+
+type pluginEntry struct {
+	Name          string
+	Enabled       *bool
+	ConfigSection string
+	URLsToWatch   []string
+}
+
+type field struct{ Name, Value string }
+
+// A loader holds what the plugins of one file are built from.
+type loader struct {
+	dir      string
+	sections map[string]json.RawMessage
+	options  fault.Options
+	dice     *rand.Rand
+	holds    holds
+}
+
+// Load reads a devproxyrc.json and the files that it names. Options override
+// its rates, waits and limits.
+func Load(path string, options fault.Options) (*Plan, error) {
+	var rc rcFile
+	l := &loader{dir: filepath.Dir(path), options: options, dice: rand.New(rand.NewPCG(options.Seed, 0)), holds: holds{}}
+	if err := readJSON(path, &rc, &l.sections); err != nil {
+		return nil, err
+	}
+	plan := &Plan{filters: rc.FilterByHeaders}
+	for _, entry := range rc.Plugins {
+		if entry.Enabled != nil && !*entry.Enabled {
+			continue
+		}
+		plugin, err := l.plugin(entry)
+		if errors.Is(err, errors.ErrUnsupported) {
+			plan.Skipped = append(plan.Skipped, entry.Name)
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", path, entry.Name, err)
+		}
+		urls := entry.URLsToWatch
+		if len(urls) == 0 {
+			urls = rc.URLsToWatch
+		}
+		if len(urls) == 0 {
+			return nil, fmt.Errorf("%s: %s has no urlsToWatch", path, entry.Name)
+		}
+		plan.plugins = append(plan.plugins, watchingPlugin{plugin, urls})
+	}
+	if len(plan.plugins) == 0 {
+		return nil, fmt.Errorf("%s enables no plugin that retrylint knows: GenericRandomErrorPlugin, GraphRandomErrorPlugin, RateLimitingPlugin or RetryAfterPlugin", path)
+	}
+	return plan, nil
+}
+
+func (l *loader) plugin(entry pluginEntry) (fault.Plan, error) {
+	switch strings.ToLower(entry.Name) {
+	case "retryafterplugin":
+		return l.holds, nil
+	case "genericrandomerrorplugin":
+		return l.genericErrors(entry.ConfigSection)
+	case "graphrandomerrorplugin":
+		return l.graphErrors(entry.ConfigSection)
+	case "ratelimitingplugin":
+		return l.rateLimiting(entry.ConfigSection)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// section overwrites the defaults in settings with a top-level section, if any.
+func (l *loader) section(name string, settings any) error {
+	for key, raw := range l.sections {
+		if strings.EqualFold(key, name) {
+			return json.Unmarshal(raw, settings)
+		}
+	}
+	return nil
+}
+
+// failureRate returns a plugin's percentage as a share.
+func (l *loader) failureRate(percent float64) float64 { return cmp.Or(l.options.Rate, percent/100) }
+
+// resolve finds a file that a configuration in dir names, in either system's spelling.
+func resolve(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, strings.ReplaceAll(name, `\`, "/"))
+}
+
+// readJSON decodes a file, which may have comments, into each target.
+func readJSON(path string, targets ...any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	// A comment on the last line needs its line feed.
+	if text, err = hujson.Standardize(append(text, '\n')); err != nil {
+		return fmt.Errorf("%s is not JSON: %w", path, err)
+	}
+	for _, target := range targets {
+		if err := json.Unmarshal(text, target); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package fault
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"retrylint/provider"
+	"retrylint/timeline"
+)
+
+// maxTracked bounds a plan's memory. Further endpoints or hosts get no faults.
+const maxTracked = 100_000
+
+// An episode is one spell of trouble at one endpoint.
+type episode struct {
+	start time.Time
+	wait  time.Duration
+	// size is that of the body which started it.
+	size     int64
+	refusals int
+	// kind picks among the faults of a preset.
+	kind uint64
+}
+
+// episodes is the plan in which a request starts an episode at its endpoint,
+// and later ones are refused for as long as that lasts.
+type episodes struct {
+	wait    time.Duration
+	options Options
+	// kinds are the ways of refusing, of which each episode draws one.
+	kinds     []func(*episode, Request) Decision
+	endpoints map[string]*endpointState
+}
+
+type endpointState struct {
+	// dice are the endpoint's own, so that concurrent calls to others do not
+	// change its luck.
+	dice    *rand.Rand
+	current *episode
+}
+
+func newEpisodes(wait time.Duration, options Options, kinds ...func(*episode, Request) Decision) *episodes {
+	return &episodes{wait: wait, options: options, kinds: kinds, endpoints: map[string]*endpointState{}}
+}
+
+func (p *episodes) Decide(r Request) Decision {
+	endpoint := r.Endpoint()
+	state, known := p.endpoints[endpoint]
+	if !known {
+		if len(p.endpoints) == maxTracked {
+			return Decision{}
+		}
+		// The host stays out of the seed, since a local server's port varies.
+		place := xxhash.Sum64String(r.Method + timeline.PathTemplate(r.Path()))
+		state = &endpointState{dice: rand.New(rand.NewPCG(p.options.Seed, place))}
+		p.endpoints[endpoint] = state
+	}
+	if decision := p.carryOn(state, r); decision.Reply != nil {
+		return decision
+	}
+	starts := !known
+	if p.options.Rate > 0 {
+		starts = state.dice.Float64() < p.options.Rate
+	}
+	if starts {
+		state.current = &episode{start: r.Now, wait: p.wait, size: r.Body.Size, kind: state.dice.Uint64N(uint64(len(p.kinds)))}
+		return p.carryOn(state, r)
+	}
+	return Decision{}
+}
+
+func (p *episodes) carryOn(state *endpointState, r Request) Decision {
+	if state.current == nil {
+		return Decision{}
+	}
+	decision := p.kinds[state.current.kind](state.current, r)
+	if decision.Reply != nil {
+		state.current.refusals++
+	}
+	return decision
+}
+
+func untilDeadline(kind provider.FaultKind) func(*episode, Request) Decision {
+	return func(e *episode, r Request) Decision {
+		left := WaitLeft(r.Now, e.start.Add(e.wait))
+		if left == 0 {
+			return Decision{}
+		}
+		return r.Refuse(provider.Fault{Kind: kind, Wait: left})
+	}
+}
+
+func untilDate(e *episode, r Request) Decision {
+	deadline := nextSecond(e.start.Add(e.wait))
+	if WaitLeft(r.Now, deadline) == 0 {
+		return Decision{}
+	}
+	return r.Refuse(provider.Fault{Kind: provider.RateLimited, Wait: deadline.Sub(r.Now), AsDate: true})
+}
+
+func times(refusals int, kind provider.FaultKind) func(*episode, Request) Decision {
+	return func(e *episode, r Request) Decision {
+		if e.refusals == refusals {
+			return Decision{}
+		}
+		return r.Refuse(provider.Fault{Kind: kind})
+	}
+}
+
+// forever keeps giving a short hint, so that a client which obeys every hint
+// and counts no attempts shows itself within seconds.
+func forever(kind provider.FaultKind) func(*episode, Request) Decision {
+	return func(e *episode, r Request) Decision {
+		return r.Refuse(provider.Fault{Kind: kind, Wait: e.wait})
+	}
+}
+
+// quotaSpent spares the APIs that have no such error, since their clients
+// cannot be expected to know one.
+func quotaSpent(_ *episode, r Request) Decision {
+	if !r.Speaker.Speaks(provider.OutOfQuota) {
+		return Decision{}
+	}
+	return r.Refuse(provider.Fault{Kind: provider.OutOfQuota})
+}
+
+func untilSmaller(e *episode, r Request) Decision {
+	if r.Body.Size < e.size {
+		return Decision{}
+	}
+	return r.Refuse(provider.Fault{Kind: provider.TooLarge})
+}
+
+// redirectOnce points back at the same URL, which the API is sure to have. An
+// early follower is let through, since it would only loop.
+func redirectOnce(e *episode, r Request) Decision {
+	if e.refusals > 0 {
+		return Decision{}
+	}
+	header := http.Header{"Location": {r.URL()}, "Retry-After": {Seconds(e.wait)}}
+	return Decision{Reply: &provider.Reply{Status: http.StatusTemporaryRedirect, Header: header}, Wait: e.wait}
+}
+
+func batchItem(e *episode, r Request) Decision {
+	if !r.IsBatch() {
+		return Decision{}
+	}
+	return untilDeadline(provider.BatchItemThrottled)(e, r)
+}
+
+// IsBatch reports whether the request is an OData batch.
+func (r Request) IsBatch() bool {
+	path := strings.TrimSuffix(r.Path(), "/")
+	return r.Method == http.MethodPost && (strings.HasSuffix(path, "/$batch") || strings.HasSuffix(path, "/%24batch"))
+}
+
+// Seconds writes a wait as a header states it.
+func Seconds(wait time.Duration) string { return strconv.Itoa(int(wait / time.Second)) }

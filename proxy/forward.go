@@ -1,0 +1,103 @@
+package proxy
+
+import (
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"strings"
+	"time"
+
+	"retrylint/provider"
+	"retrylint/timeline"
+)
+
+// flushInterval is the longest that part of a body of known length is held
+// back. Streams are flushed at once.
+const flushInterval = 5 * time.Millisecond
+
+var forwarderLog = silentLog()
+
+// forward passes the request to its server and streams the answer back.
+func (t *transaction) forward() {
+	if t.r.ContentLength != 0 {
+		// The server may answer while the body is still on its way.
+		_ = http.NewResponseController(t.w).EnableFullDuplex()
+	}
+	forwarder := httputil.ReverseProxy{
+		Rewrite:        t.address,
+		Transport:      t.server.upstream,
+		ModifyResponse: t.observe,
+		ErrorHandler:   t.upstreamFailed,
+		FlushInterval:  flushInterval,
+		BufferPool:     buffers,
+		ErrorLog:       forwarderLog,
+	}
+	forwarder.ServeHTTP(t.w, t.r)
+}
+
+// address aims the outgoing request, and puts back what ReverseProxy strips
+// for the sake of servers that trust it.
+func (t *transaction) address(request *httputil.ProxyRequest) {
+	out := request.Out
+	out.URL = t.destination
+	if t.reversed {
+		out.Host = ""
+	}
+	if out.Body != nil {
+		out.Body = io.NopCloser(t.record.upload)
+	}
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if values, sent := t.r.Header[name]; sent {
+			out.Header[name] = values
+		}
+	}
+	// Java offers this upgrade on every plain request; taking it would blind us.
+	if strings.EqualFold(out.Header.Get("Upgrade"), "h2c") {
+		out.Header.Del("Upgrade")
+		out.Header.Del("Connection")
+	}
+}
+
+func (t *transaction) observe(response *http.Response) error {
+	plan := t.sendHead(response.StatusCode, response.Header)
+	if plan == (timeline.BodyPlan{}) || response.StatusCode == http.StatusSwitchingProtocols {
+		t.record.Response.Body.Size = max(response.ContentLength, 0)
+		t.record.Response.Body.Cut = response.ContentLength != 0
+		t.record.deliver()
+		return nil
+	}
+	body := &download{ReadCloser: response.Body, response: response, record: &t.record}
+	body.recorder.Start(plan, response.Header.Get("Content-Encoding"))
+	response.Body = body
+	return nil
+}
+
+// upstreamFailed passes a dropped connection on as one, and explains any other
+// failure in a 502.
+func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err error) {
+	if t.r.Context().Err() != nil || t.record.Received != 0 {
+		panic(http.ErrAbortHandler)
+	}
+	if isDrop(err) {
+		t.record.fail(timeline.Dropped)
+		panic(http.ErrAbortHandler)
+	}
+	t.server.ledger.failed(t.record.Request.Host, cause(err))
+	// The server has seen nothing, so a retry is safe whatever the method.
+	t.record.upload.drain(t.w)
+	t.record.fail(timeline.Refused)
+	t.reply(provider.Reply{
+		Status: http.StatusBadGateway,
+		Header: http.Header{"Content-Type": {"text/plain; charset=utf-8"}},
+		Body:   []byte("retrylint could not reach " + t.record.Request.Host + ": " + cause(err) + "\n"),
+	})
+}
+
+func isDrop(err error) bool {
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network.Op == "read" || network.Op == "write"
+	}
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}

@@ -1,0 +1,179 @@
+package proxy
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"retrylint/provider"
+	"retrylint/proxy/fault"
+	"retrylint/timeline"
+)
+
+// Latency delays every "slow down" as a network would. Without it, the first
+// request of a burst would be refused before its fellows had left, and they
+// would seem to have ignored the refusal.
+const Latency = 50 * time.Millisecond
+
+// A transaction is one request on its way through the proxy.
+type transaction struct {
+	server *Server
+	w      http.ResponseWriter
+	r      *http.Request
+	// destination is the URL that the client means.
+	destination *url.URL
+	// reversed says that the client addressed the proxy in place of the target.
+	reversed bool
+	record   record
+	decision fault.Decision
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	s.handlers.RLock()
+	defer s.handlers.RUnlock()
+	switch {
+	case s.closing.Err() != nil:
+		panic(http.ErrAbortHandler)
+	case r.Method == http.MethodConnect:
+		s.serveConnect(w, r)
+		return
+	}
+	t := &transaction{server: s, w: w, r: r}
+	if t.destination, t.reversed = s.destinationOf(r); t.destination == nil {
+		http.Error(w, "retrylint is a proxy: name it in HTTPS_PROXY, or start it with --target.", http.StatusBadRequest)
+		return
+	}
+	t.serve()
+}
+
+// destinationOf returns nil for a request to the proxy itself without a target.
+func (s *Server) destinationOf(r *http.Request) (destination *url.URL, reversed bool) {
+	conn, to := connectionOf(r), *r.URL
+	if conn.authority != "" {
+		to.Scheme, to.Host = "http", conn.authority
+		if conn.secure {
+			to.Scheme = "https"
+		}
+		s.ledger.reached(tunnelHost(conn.authority), sentRequest)
+	}
+	if to.Host != "" && !s.isOwnAddress(to.Host) {
+		return &to, false
+	}
+	target := s.options.Target
+	if target == nil {
+		return nil, false
+	}
+	to.Scheme, to.Host = target.Scheme, target.Host
+	to.Path, to.RawPath = strings.TrimSuffix(target.Path, "/")+to.Path, strings.TrimSuffix(target.EscapedPath(), "/")+to.EscapedPath()
+	return &to, true
+}
+
+func (t *transaction) serve() {
+	options := &t.server.options
+	request := t.describe()
+	watched := t.server.inScope(request.Host)
+	if watched {
+		t.server.recorder.begin(&t.record, connectionOf(t.r))
+		// This counts only if nothing else has delivered the exchange.
+		defer t.record.fail(timeline.Cancelled)
+	} else {
+		t.server.ledger.reached(request.Host, outOfScope)
+	}
+	var err error
+	if request.Body, err = t.record.upload.preview(t.r); err != nil {
+		panic(http.ErrAbortHandler)
+	}
+
+	effect := options.Dialects.Effect(request)
+	if watched && t.mayBeRefused(effect) {
+		t.decide()
+	}
+	switch {
+	case t.decision.Reply != nil:
+		t.reply(*t.decision.Reply)
+	case options.Offline:
+		t.reply(t.madeUpAnswer())
+	case watched && options.HoldWrites && effect != provider.Reads && effect != provider.SignsIn:
+		t.server.ledger.heldWrite()
+		t.reply(t.madeUpAnswer())
+	default:
+		t.forward()
+	}
+}
+
+// describe starts the record with the request's head.
+func (t *transaction) describe() *timeline.Request {
+	authority := t.destination.Host
+	if !t.reversed {
+		authority = cmp.Or(t.r.Host, authority)
+	}
+	t.record.recorder = t.server.recorder
+	t.record.Request = timeline.Request{
+		Method: t.r.Method, Scheme: t.destination.Scheme, Host: timeline.CanonicalHost(t.destination.Scheme, authority),
+		Target: t.destination.RequestURI(), Header: convertHeader(t.r.Header),
+	}
+	if t.r.ProtoMajor == 2 {
+		t.record.Protocol = timeline.HTTP2
+	}
+	t.record.upload = newUpload(t.r, t.server.options.Dialects.RequestBody(&t.record.Request))
+	return &t.record.Request
+}
+
+// mayBeRefused spares what a program needs before it can make its real calls.
+func (t *transaction) mayBeRefused(effect provider.Effect) bool {
+	options := &t.server.options
+	return options.Plan != nil && t.r.Method != http.MethodOptions && !isWebSocket(t.r) &&
+		(effect != provider.SignsIn || options.ThrottleSignIn)
+}
+
+func isWebSocket(r *http.Request) bool {
+	return strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
+}
+
+func (t *transaction) decide() {
+	request := fault.Request{Request: &t.record.Request, Speaker: t.speaker()}
+	t.server.planMu.Lock()
+	defer t.server.planMu.Unlock()
+	request.Now = time.Now()
+	t.decision = t.server.options.Plan.Decide(request)
+}
+
+func (t *transaction) speaker() provider.Speaker {
+	return t.server.options.Dialects.Speaker(t.server.options.Provider, &t.record.Request)
+}
+
+// sendHead makes the last changes to a response's head and records it. It
+// returns the plan for the body.
+func (t *transaction) sendHead(status int, header http.Header) timeline.BodyPlan {
+	maps.Copy(header, t.decision.Header)
+	if t.decision.Reply != nil || t.decision.Spent {
+		select {
+		case <-time.After(Latency):
+		case <-t.r.Context().Done():
+			panic(http.ErrAbortHandler)
+		}
+	}
+	plan := t.record.answer(status, header)
+	if t.reversed {
+		t.keepLinksOnProxy(header)
+	}
+	if _, typed := header["Content-Type"]; !typed {
+		t.w.Header()["Content-Type"] = nil // Or net/http would guess one.
+	}
+	return plan
+}
+
+// keepLinksOnProxy stops redirects and page links from leading the client of a
+// reverse proxy straight to the target.
+func (t *transaction) keepLinksOnProxy(header http.Header) {
+	target := t.server.options.Target
+	base := target.Scheme + "://" + timeline.CanonicalHost(target.Scheme, target.Host) + strings.TrimSuffix(target.EscapedPath(), "/")
+	for _, name := range []string{"Location", "Link"} {
+		for i, value := range header[name] {
+			header[name][i] = strings.ReplaceAll(value, base+"/", "http://"+t.r.Host+"/")
+		}
+	}
+}

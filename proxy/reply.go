@@ -1,0 +1,70 @@
+package proxy
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"retrylint/provider"
+	"retrylint/timeline"
+)
+
+// madeUpAnswer stands in for the API's answer to a request that is not forwarded.
+func (t *transaction) madeUpAnswer() provider.Reply {
+	if reply, found := t.server.options.Replay.answer(&t.record.Request); found {
+		return reply
+	}
+	if methods := t.r.Header["Access-Control-Request-Method"]; methods != nil && t.r.Method == http.MethodOptions {
+		return provider.Reply{Status: http.StatusNoContent, Header: http.Header{
+			"Access-Control-Allow-Methods": methods,
+			"Access-Control-Allow-Headers": t.r.Header["Access-Control-Request-Headers"],
+		}}
+	}
+	return t.speaker().Succeed(&t.record.Request)
+}
+
+// reply answers the request ourselves.
+func (t *transaction) reply(reply provider.Reply) {
+	t.record.upload.drain(t.w)
+	header, trailer := t.w.Header(), http.Header{}
+	for name, values := range reply.Header {
+		if field, isTrailer := strings.CutPrefix(name, http.TrailerPrefix); isTrailer {
+			trailer[field] = values
+		}
+		header[name] = values
+	}
+	header.Del("Transfer-Encoding")
+	if len(trailer) == 0 && !isGRPC(t.r) {
+		header.Set("Content-Length", strconv.Itoa(len(reply.Body)))
+	}
+	if header.Get("Date") == "" {
+		header.Set("Date", time.Now().UTC().Format(http.TimeFormat))
+	}
+	if origin := t.r.Header.Get("Origin"); origin != "" {
+		t.showToPage(origin)
+	}
+
+	var body timeline.BodyRecorder
+	body.Start(t.sendHead(reply.Status, header), header.Get("Content-Encoding"))
+	if t.r.Method != http.MethodHead {
+		_, _ = body.Write(reply.Body)
+	}
+	t.record.Response.Body, t.record.Response.Trailer = body.Finish(), convertHeader(trailer)
+	t.record.deliver()
+
+	t.w.WriteHeader(reply.Status)
+	_, _ = t.w.Write(reply.Body)
+}
+
+// showToPage lets a browser's script read a reply and its hints.
+func (t *transaction) showToPage(origin string) {
+	header := t.w.Header()
+	exposed := slices.AppendSeq(slices.Collect(maps.Keys(header)), maps.Keys(t.decision.Header))
+	slices.Sort(exposed)
+	header.Set("Access-Control-Expose-Headers", strings.Join(exposed, ", "))
+	header.Set("Access-Control-Allow-Origin", origin)
+	header.Set("Access-Control-Allow-Credentials", "true")
+}
