@@ -64,7 +64,14 @@ func (a *answer) has(name string) bool {
 }
 
 // json returns the value at a path of the body.
-func (a *answer) json(path string) gjson.Result { return gjson.Get(a.body, path) }
+func (a *answer) json(path string) gjson.Result {
+	// Left to itself, gjson would look for JSON anywhere in an HTML page.
+	body := strings.TrimLeft(strings.TrimPrefix(a.body, "\ufeff"), " \t\r\n")
+	if body == "" || body[0] != '{' && body[0] != '[' {
+		return gjson.Result{}
+	}
+	return gjson.Get(body, path)
+}
 
 // read gives the answer its meaning: plain HTTP first, then the dialect's
 // corrections, then the team's own.
@@ -84,15 +91,15 @@ func (a *answer) read(api *API) Signal {
 	}
 	switch signal.Kind {
 	case Throttled:
-		signal.offer(a.windowHint(d != &plainHTTP, false))
-		if d.name != "" {
+		signal.offer(a.windowHint(d.resets, false))
+		if d != &plainHTTP {
 			signal.offer(proseHint(a.json("error.message").Str))
 		}
 		signal.BadRetryAfter = malformed
 	case Redirect, ServerError:
 		signal.BadRetryAfter = malformed
 	case Success:
-		signal.Hint = a.windowHint(d != &plainHTTP, true)
+		signal.Hint = a.windowHint(d.resets, true)
 	default:
 		signal.Hint = Hint{}
 	}
@@ -106,7 +113,7 @@ func (a *answer) read(api *API) Signal {
 // plainKind is what the status means when no dialect says otherwise.
 func (a *answer) plainKind() Kind {
 	switch status := a.status; {
-	case status < http.StatusMultipleChoices, status == http.StatusNotModified:
+	case isSuccess(status):
 		return Success
 	case status < http.StatusBadRequest:
 		return Redirect
@@ -119,6 +126,10 @@ func (a *answer) plainKind() Kind {
 		return Rejected
 	}
 	return NotYet
+}
+
+func isSuccess(status int) bool {
+	return status < http.StatusMultipleChoices || status == http.StatusNotModified
 }
 
 func isRejection(status int) bool {

@@ -1,10 +1,11 @@
 package provider
 
 var atlassian = dialect{
-	name:  "Atlassian",
-	hosts: []string{".atlassian.net", "api.atlassian.com"},
-	marks: []string{"ratelimit-reason", "x-ratelimit-nearlimit"},
-	scope: ScopeEndpoint,
+	name:   "Atlassian",
+	resets: true,
+	hosts:  []string{".atlassian.net", "api.atlassian.com"},
+	marks:  []string{"ratelimit-reason", "x-ratelimit-nearlimit"},
+	scope:  ScopeEndpoint,
 	refine: func(a *answer, signal *Signal) {
 		switch a.field("ratelimit-reason") {
 		case "jira-per-issue-on-write":

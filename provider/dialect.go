@@ -17,6 +17,8 @@ type dialect struct {
 	shape func(*answer) bool
 	// scope is how far a throttle reaches unless refine says otherwise.
 	scope Scope
+	// resets says that the API documents its X-RateLimit-Reset.
+	resets bool
 	// refine corrects the signal that plain HTTP gives an error. It may be nil.
 	refine func(*answer, *Signal)
 }

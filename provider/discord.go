@@ -3,8 +3,9 @@ package provider
 import "time"
 
 var discord = dialect{
-	name:  "Discord",
-	hosts: []string{"discord.com", ".discord.com", "discordapp.com"},
+	name:   "Discord",
+	resets: true,
+	hosts:  []string{"discord.com", ".discord.com", "discordapp.com"},
 	shape: func(a *answer) bool {
 		return a.has("x-ratelimit-bucket") && a.has("x-ratelimit-reset-after") ||
 			a.json("retry_after").Exists() && a.json("global").IsBool()

@@ -15,9 +15,10 @@ const (
 )
 
 var gitHub = dialect{
-	name:  "GitHub",
-	hosts: []string{"api.github.com", "uploads.github.com", ".ghe.com"},
-	marks: []string{gitHubRequestField, gitHubResourceField, "x-github-media-type"},
+	name:   "GitHub",
+	resets: true,
+	hosts:  []string{"api.github.com", "uploads.github.com", ".ghe.com"},
+	marks:  []string{gitHubRequestField, gitHubResourceField, "x-github-media-type"},
 	shape: func(a *answer) bool {
 		message := gitHubMessage(a)
 		return isSecondaryLimit(message) || strings.Contains(a.json("documentation_url").Str, "github.com") ||
@@ -70,11 +71,10 @@ func gitHubPath(request *timeline.Request) string {
 	return strings.TrimPrefix(request.Path(), "/api/v3")
 }
 
-// gitHubResource works out the resource when no response names it. It is ""
-// for a request that is not known to be GitHub's.
-func gitHubResource(request *timeline.Request, known bool) string {
+// gitHubResource works out the resource when no response names it.
+func gitHubResource(request *timeline.Request) string {
 	switch path := gitHubPath(request); {
-	case !known && !isGitHubRequest(request), isGitHubRateCheck(request):
+	case isGitHubRateCheck(request):
 		return ""
 	case path == "/search/code":
 		return "code_search"

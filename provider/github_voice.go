@@ -26,7 +26,7 @@ var gitHubVoice = voice{
 
 func refuseAsGitHub(request *timeline.Request, fault Fault, reply *Reply) {
 	reply.Header.Set(gitHubRequestField, injectedID)
-	reply.Header.Set(gitHubResourceField, cmp.Or(gitHubResource(request, true), "core"))
+	reply.Header.Set(gitHubResourceField, cmp.Or(gitHubResource(request), "core"))
 	const template, primary = `{"message":%s,"documentation_url":%s}`, "API rate limit exceeded for this token."
 	switch {
 	case fault.Kind == WindowSpent && isGraphQL(request.Path()):

@@ -21,7 +21,8 @@ var graph = dialect{
 var sharePoint = dialect{
 	name:  "SharePoint",
 	hosts: []string{".sharepoint.com"},
-	marks: []string{"sprequestguid", "microsoftsharepointteamservices"},
+	// Graph passes this field on, but its limits are not those of one site.
+	shape: func(a *answer) bool { return a.has("sprequestguid") && !graph.serves(a.request.Host) },
 	scope: ScopeHost,
 	refine: func(a *answer, signal *Signal) {
 		// Unlike the draft that it follows, SharePoint asks for the longer wait.

@@ -43,21 +43,30 @@ func inferenceModel(request *timeline.Request, path string) (model string, ok bo
 	if kind == notInference {
 		return "", false
 	}
-	for _, marker := range []string{"/deployments/", "/models/", "/model/"} {
-		if model = segmentAfter(path, marker); model != "" {
-			// Google appends the method to the model: gemini-pro:countTokens.
-			return strings.TrimSuffix(model, colonVerb(path)), true
-		}
-	}
-	model = gjson.Get(view(request.Body.Data), "model").Str
 	if lastSegment(path) == "count_tokens" {
 		// Counting has a limit of its own, whatever the model.
 		return "count_tokens", true
+	}
+	if model = modelInPath(path); model == "" {
+		model = gjson.Get(view(request.Body.Data), "model").Str
 	}
 	return model, model != "" || kind == surelyInference || openAI.serves(request.Host) ||
 		request.Header.Has("anthropic-version") || isOpenAISDK(request)
 }
 
+// modelInPath reads the paths of Google, Bedrock and Azure.
+func modelInPath(path string) string {
+	if verb := colonVerb(path); verb != "" {
+		return strings.TrimSuffix(lastSegment(path), verb)
+	}
+	if strings.HasPrefix(path, "/model/") {
+		return segmentAfter(path, "/model/")
+	}
+	return segmentAfter(path, "/openai/deployments/")
+}
+
+// colonVerb returns the method that Google appends to a name, as in
+// gemini-pro:countTokens, with its colon.
 func colonVerb(path string) string {
 	segment := lastSegment(path)
 	if colon := strings.LastIndexByte(segment, ':'); colon >= 0 {

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"net/http"
 	"strings"
 
@@ -24,23 +23,29 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 	reading := describe(request, api)
 	if response.Status == 0 {
 		reading.Signal.Kind = NoAnswer
-		reading.Bucket = cmp.Or(reading.Bucket, gitHubResource(request, false))
+		if isGitHubRequest(request) {
+			reading.Bucket = gitHubResource(request)
+		}
 		return reading
 	}
 	head := skim(response.Header)
 	if head.bucket != "" && !isGitHubRateCheck(request) {
 		reading.Bucket = intern(head.bucket)
-	} else if reading.Bucket == "" && (head.gitHub || response.Status >= http.StatusBadRequest) {
-		reading.Bucket = gitHubResource(request, head.gitHub)
+	} else if reading.Bucket == "" && (head.gitHub || gitHub.serves(request.Host)) {
+		reading.Bucket = gitHubResource(request)
 	}
 	if len(reading.Items) > 0 && readBatch(exchange, reading.Items) {
 		return reading
 	}
 	inner := innerErrorOf(exchange, head.contentType)
-	if response.Status < http.StatusMultipleChoices && !head.spent && inner.status == 0 && api == nil {
-		return reading
+	switch plain := api == nil && !head.spent && inner.status == 0; {
+	case plain && isSuccess(response.Status):
+	case plain && response.Status == http.StatusNotFound:
+		// The commonest error means the same in every dialect.
+		reading.Signal.Kind = NotYet
+	default:
+		reading.Signal = newAnswer(exchange, inner, reading.Bucket).read(api)
 	}
-	reading.Signal = newAnswer(exchange, inner, reading.Bucket).read(api)
 	return reading
 }
 

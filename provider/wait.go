@@ -22,7 +22,7 @@ var millisecondFields = []string{"retry-after-ms", "x-ms-retry-after-ms", "x-amz
 // askedWait returns the wait that the response's fields ask for outright, and
 // any Retry-After value that RFC 9110 does not allow.
 func (a *answer) askedWait() (hint Hint, malformed string) {
-	if a.status < http.StatusMultipleChoices || a.inner.status != 0 && !isGraphQL(a.request.Path()) {
+	if isSuccess(a.status) || a.inner.status != 0 && !isGraphQL(a.request.Path()) {
 		// The head of a stream was written before anything went wrong.
 		return Hint{}, ""
 	}
@@ -96,7 +96,7 @@ func numberHint(name, value string, unit time.Duration) Hint {
 
 // parseNumber reads plain decimal digits with an optional fraction.
 func parseNumber(value string) (float64, bool) {
-	if value == "" || strings.Trim(value, "0123456789.") != "" || strings.ContainsAny(value, "eExX_") {
+	if value == "" || strings.Trim(value, "0123456789.") != "" {
 		return 0, false
 	}
 	number, err := strconv.ParseFloat(value, 64)

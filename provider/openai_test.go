@@ -1,0 +1,51 @@
+package provider
+
+import "testing"
+
+func TestOpenAI(t *testing.T) {
+	const chat = `POST gateway.test/v1/chat/completions||{"model":"m"}`
+	checkReadings(t, NewSet(), "OpenAI", []reading{
+		{name: "milliseconds win", request: chat,
+			response: `429|Retry-After: 2|retry-after-ms: 1300.5||{"error":{"message":"","type":"requests","param":null,"code":"rate_limit_exceeded"}}`,
+			kind:     Throttled, scope: ScopeBucket, source: WaitField, wait: 1300500 * milli / 1000},
+		{name: "a full bucket is no hint", request: chat,
+			response: "429|x-ratelimit-remaining-requests: 0|x-ratelimit-reset-requests: 6m0s",
+			kind:     Throttled, scope: ScopeBucket},
+		{name: "but is noted on a success", request: chat,
+			response: "200|x-ratelimit-remaining-requests: 0|x-ratelimit-reset-requests: 6m0s",
+			kind:     Success, scope: ScopeBucket, source: BucketFull, wait: 360 * second},
+		{name: "prose", request: chat,
+			response: `429||{"error":{"message":"Rate limit reached. Please try again in 120ms. Visit us.","type":"tokens","param":null,"code":null}}`,
+			kind:     Throttled, scope: ScopeBucket, source: Prose, wait: 120 * milli},
+		{name: "overloaded", request: chat,
+			response: `503||{"error":{"message":"","type":"service_unavailable_error","param":null,"code":"server_is_overloaded"}}`,
+			kind:     Throttled, scope: ScopeBucket},
+		{name: "credits, whatever the hint", request: chat,
+			response: `429|Retry-After: 1||{"error":{"message":"","type":"insufficient_quota","param":null,"code":"credit_balance_exhausted"}}`,
+			kind:     QuotaSpent, scope: ScopeHost},
+		{name: "old quota form", request: chat,
+			response: `429||{"error":{"message":"","type":"insufficient_quota","param":null,"code":null}}`,
+			kind:     QuotaSpent, scope: ScopeHost},
+		{name: "the code beats the type", request: chat,
+			response: `429||{"error":{"message":"","type":"insufficient_quota","param":null,"code":"rate_limit_exceeded"}}`,
+			kind:     Throttled, scope: ScopeBucket},
+		{name: "hard limit", request: chat,
+			response: `400||{"error":{"message":"","type":"invalid_request_error","param":null,"code":"billing_hard_limit_reached"}}`,
+			kind:     QuotaSpent, scope: ScopeHost, unconfirmed: true},
+		{name: "too large", request: chat,
+			response: `429||{"error":{"message":"Request too large for m","type":"tokens","param":null,"code":"rate_limit_exceeded"}}`,
+			kind:     QuotaSpent, scope: ScopeResource},
+		{name: "no model", request: "GET api.openai.com/v1/files",
+			response: "429",
+			kind:     Throttled, scope: ScopeEndpoint},
+		{name: "failed stream", request: "POST api.openai.com/v1/responses",
+			response: "200|Content-Type: text/event-stream||data: {\"type\":\"response.failed\",\"response\":{\"error\":{\"code\":\"rate_limit_exceeded\"}}}\n\n",
+			kind:     Throttled, scope: ScopeBucket, inBody: true},
+		{name: "flat error event", request: "POST api.openai.com/v1/responses",
+			response: "200|Content-Type: text/event-stream||data: {\"type\":\"error\",\"code\":\"insufficient_quota\"}\n\n",
+			kind:     QuotaSpent, scope: ScopeHost, inBody: true},
+		{name: "whole stream", request: "POST api.openai.com/v1/responses",
+			response: "200|Content-Type: text/event-stream||data: {\"type\":\"response.completed\",\"response\":{\"error\":null}}\n\n",
+			kind:     Success},
+	})
+}
