@@ -41,6 +41,7 @@ func newAnswer(exchange *timeline.Exchange, inner innerError, bucket string) *an
 		a.status, a.body = inner.status, inner.body
 		a.clock.startAt(exchange.Finished)
 	}
+	a.body = strings.TrimSpace(strings.TrimPrefix(a.body, "\ufeff"))
 	return a
 }
 
@@ -66,11 +67,10 @@ func (a *answer) has(name string) bool {
 // json returns the value at a path of the body.
 func (a *answer) json(path string) gjson.Result {
 	// Left to itself, gjson would look for JSON anywhere in an HTML page.
-	body := strings.TrimLeft(strings.TrimPrefix(a.body, "\ufeff"), " \t\r\n")
-	if body == "" || body[0] != '{' && body[0] != '[' {
+	if a.body == "" || a.body[0] != '{' && a.body[0] != '[' {
 		return gjson.Result{}
 	}
-	return gjson.Get(body, path)
+	return gjson.Get(a.body, path)
 }
 
 // read gives the answer its meaning: plain HTTP first, then the dialect's

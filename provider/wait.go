@@ -51,11 +51,9 @@ func (a *answer) fieldWait() (hint Hint, malformed string) {
 // retryAfter reads a Retry-After value, along with the off-spec forms that
 // clients cope with: a fraction, a list, an ISO date, a time since 1970.
 func (a *answer) retryAfter(value string) (hint Hint, valid bool) {
-	if date, err := http.ParseTime(value); err == nil {
-		return a.clock.until(date, RetryAfterDate, "Retry-After: "+shown(value)), true
-	}
 	if date, ok := parseTime(value); ok {
-		return a.clock.until(date, RetryAfterDate, "Retry-After: "+shown(value)), false
+		_, err := http.ParseTime(value)
+		return a.clock.until(date, RetryAfterDate, "Retry-After: "+shown(value)), err == nil
 	}
 	for part := range strings.SplitSeq(value, ",") {
 		part = strings.TrimSpace(part)
@@ -118,7 +116,12 @@ func parseDuration(value string) (time.Duration, bool) {
 	return min(wait, longestWait), err == nil && wait >= 0
 }
 
-var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00", http.TimeFormat, time.RFC1123Z, "Mon, 2 Jan 2006 15:04:05 UTC", "Mon, 2 Jan 2006 15:04:05 GMT"}
+// timeLayouts are the three HTTP-dates, their near misses, and ISO 8601.
+var timeLayouts = []string{
+	"Mon, 2 Jan 2006 15:04:05 GMT", time.RFC850, time.ANSIC,
+	"Mon, 2 Jan 2006 15:04:05 UTC", time.RFC1123Z,
+	time.RFC3339, "2006-01-02T15:04Z07:00",
+}
 
 // parseTime reads a point in time in any form that APIs use for one.
 func parseTime(value string) (time.Time, bool) {
