@@ -8,6 +8,7 @@ import (
 	"retrylint/pcap/internal/file"
 	"retrylint/pcap/internal/keylog"
 	"retrylint/pcap/internal/link"
+	"retrylint/pcap/internal/quic"
 	"retrylint/pcap/internal/sniff"
 	"retrylint/pcap/internal/stream"
 	"retrylint/pcap/internal/tcp"
@@ -21,6 +22,7 @@ type dispatcher struct {
 	keys    *keylog.Log
 	tcp     *tcp.Table
 	tls     *tls.Decoder
+	quic    *quic.Decoder
 
 	clocks []clock
 	// at is the latest packet, and packetsAtTick the count at the latest tick.
@@ -35,6 +37,7 @@ func newDispatcher(opts Options, sink timeline.Sink) *dispatcher {
 	}
 	live := opts.Ticks != nil
 	d.tls = tls.NewDecoder(d.keys, live)
+	d.quic = quic.NewDecoder(d.capture, d.keys, live)
 	d.tcp = tcp.NewTable(d.capture, sniff.NewOpener(d.tls))
 	return d
 }
@@ -59,6 +62,7 @@ func (d *dispatcher) packet(f *frame, upcoming []frame) {
 	d.at.Time = f.time
 	d.followClock(f, upcoming)
 	d.tls.Expire(d.capture.Now)
+	d.quic.Expire(stream.Stamp{Time: d.capture.Now, Packet: d.at.Packet})
 	if f.short && f.Kind != link.Irrelevant {
 		d.note(timeline.ShortPackets, "")
 	}
@@ -66,6 +70,7 @@ func (d *dispatcher) packet(f *frame, upcoming []frame) {
 	case link.TCP:
 		d.tcp.Add(&f.Packet, d.at)
 	case link.UDP:
+		d.quic.Datagram(f.Src.AddrPort(), f.Dst.AddrPort(), f.Payload, d.at)
 	case link.UnknownLink:
 		d.note(timeline.Undecoded, fmt.Sprintf("a packet of link type %d", f.linkType))
 	case link.Opaque:
@@ -103,6 +108,7 @@ func (d *dispatcher) note(kind timeline.NoteKind, detail string) {
 
 func (d *dispatcher) retryDecryption() {
 	d.tls.Retry()
+	d.quic.Retry()
 }
 
 func (d *dispatcher) tick() {
@@ -120,6 +126,7 @@ func (d *dispatcher) finish(end error) error {
 	}
 	d.tcp.Flush(d.at)
 	d.tls.Flush()
+	d.quic.Flush(d.at)
 	switch {
 	case errors.Is(end, errCutOff):
 		d.at.Packet++

@@ -4,9 +4,6 @@
 package http1
 
 import (
-	"net/url"
-	"strings"
-
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
 )
@@ -34,9 +31,9 @@ type connection struct {
 	strays int
 	// pipelined says that the client has sent a request without waiting.
 	pipelined bool
-	// unseenRequest says that the capture may lack a request that the server
-	// has not begun to answer.
-	unseenRequest bool
+	// lostRequests says that the capture may lack requests, and unseenRequest
+	// that the server has sent nothing since.
+	lostRequests, unseenRequest bool
 	serverClosed  bool
 	// early is what the client sent into a tunnel before it was granted.
 	early *partial
@@ -85,7 +82,7 @@ func (c *connection) beginRequest(h *head, began, at stream.Stamp) {
 	request := &p.exchange.Request
 	request.Method, request.Header = h.method, h.header
 	if setTarget(request, string(h.target), c.conn.Scheme()); request.Host == "" {
-		request.Host = c.conn.Host()
+		request.Host = timeline.CanonicalHost(request.Scheme, c.conn.Host())
 	}
 	p.bodies[stream.Client].Start(c.conn.Policy.RequestBody(request), h.contentEncoding())
 	c.enqueue(p, at)
@@ -99,10 +96,15 @@ func (c *connection) enqueue(p *pending, at stream.Stamp) {
 		c.conn.Note(timeline.OverLimit, "too many pipelined requests", at)
 		c.strays = countless
 	}
-	if c.unseenRequest {
+	if !c.pipelined && (len(c.unanswered) > 0 || c.readers[stream.Server].inBody()) {
+		if c.pipelined = true; c.lostRequests {
+			// They were paired in the belief that the client takes turns.
+			c.failUnanswered(timeline.Lost, 0)
+		}
+	}
+	if c.unseenRequest || c.pipelined && c.lostRequests {
 		c.strays = countless
 	}
-	c.pipelined = c.pipelined || len(c.unanswered) > 0 || c.readers[stream.Server].inBody()
 	switch {
 	case c.serverClosed:
 		c.fail(p, timeline.Refused, at.Time)
@@ -176,43 +178,5 @@ func (c *connection) beginStray(h *head, at stream.Stamp) {
 		c.beginBody(r, h, seeking, at)
 	} else {
 		r.state = seeking
-	}
-}
-
-func (c *connection) upgrade(p *pending, at stream.Stamp) {
-	c.abandonMessage(&c.readers[stream.Client], at)
-	if strings.EqualFold(p.exchange.Response.Header.Get("upgrade"), "h2c") {
-		p.exchange.Response, p.exchange.Received = timeline.Response{}, 0
-		c.successor = c.successors.HTTP2(c.conn, p.exchange)
-		return
-	}
-	c.successor = stream.Discard
-	c.finish(p, stream.Server)
-}
-
-func (c *connection) awaitsTunnel() bool {
-	return len(c.unanswered) == 1 && c.unanswered[0].exchange.Request.Method == "CONNECT"
-}
-
-func (c *connection) openTunnel(p *pending, at stream.Stamp) {
-	server := (&url.URL{Host: p.exchange.Request.Host}).Hostname()
-	c.abandonMessage(&c.readers[stream.Client], at)
-	c.finish(p, stream.Server)
-	c.successor = c.successors.Tunnel(c.conn.Tunnel(server))
-}
-
-func (c *connection) keepEarly(data []byte, at stream.Stamp) {
-	if c.early == nil {
-		c.early = &partial{began: at}
-	}
-	if len(c.early.data) < maxHead {
-		c.early.data = append(c.early.data, data...)
-	}
-}
-
-func (c *connection) replayEarly() {
-	if early := c.early; early != nil {
-		c.early = nil
-		c.Data(stream.Client, early.data, early.began)
 	}
 }

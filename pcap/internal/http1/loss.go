@@ -75,10 +75,7 @@ func (c *connection) loseTrack(r *reader, at stream.Stamp) {
 	lostHead := r.state == inHead
 	c.abandonMessage(r, at)
 	if r.side == stream.Client {
-		c.unseenRequest = true
-		if c.pipelined {
-			c.strays = countless
-		}
+		c.lostRequests, c.unseenRequest = true, true
 		return
 	}
 	c.unseenRequest = false

@@ -6,8 +6,6 @@ import (
 	"slices"
 )
 
-const handshakeMissed = "the handshake was not captured"
-
 const (
 	frameHeaderSize = 9
 	headersFrame    = 1

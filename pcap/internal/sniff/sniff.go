@@ -94,7 +94,7 @@ func (s *sniffer) Data(from stream.Side, data []byte, at stream.Stamp) {
 	s.heard[from] = true
 	if prefix := s.search.prefix; len(prefix.data) > 0 {
 		s.search.prefix = piece{}
-		if prefix.from == from {
+		if prefix.from == from && !(s.isAdrift() && len(data) >= enough && http1.DetectRequest(data)) {
 			latest = piece{from, append(prefix.data, data...), prefix.at}
 		} else if s.passOver(prefix); s.handler != nil {
 			return
@@ -170,43 +170,6 @@ func (s *sniffer) start(handler stream.Handler, at stream.Stamp) {
 	}
 }
 
-// isAdrift reports whether the bytes may come from anywhere in the connection.
-func (s *sniffer) isAdrift() bool { return s.midway || s.search.lost.Packet != 0 }
-
-// passOver deals with bytes that open nothing.
-func (s *sniffer) passOver(p piece) {
-	search := s.search
-	switch {
-	case s.isAdrift():
-		s.passOverAdrift(p)
-	case p.from == stream.Server && search.socksLeft > 0:
-	case p.from == stream.Server && len(search.greeting.data) < maxGreeting && (search.greeting.data != nil || isHTTP2Settings(p.data)):
-		search.greeting = piece{p.from, append(search.greeting.data, p.data...), p.at}
-	case p.from == stream.Client && search.socksLeft > 1:
-		search.socksLeft--
-	case p.from == stream.Client && search.socksLeft == 0 && isSOCKS(p.data):
-		search.socksLeft = socksTurns
-	default:
-		s.handler, s.search = stream.Discard, nil
-	}
-}
-
-func (s *sniffer) passOverAdrift(p piece) {
-	search := s.search
-	switch {
-	case isTLSRecord(p.data):
-		search.conn.Note(timeline.Undecryptable, handshakeMissed, p.at)
-	case isHTTP2Frames(p.data):
-		search.conn.Note(timeline.Undecoded, "HTTP/2 whose start was not captured", p.at)
-	default:
-		if search.skipped.Packet == 0 {
-			search.skipped = p.at
-		}
-		return
-	}
-	s.handler, s.search = stream.Discard, nil
-}
-
 func (s *sniffer) Gap(from stream.Side, n int, at stream.Stamp) {
 	isJoin := n == 0 && !s.heard[from] && (s.midway || s.search != nil && !s.search.conn.Secure)
 	s.heard[from] = true
@@ -230,19 +193,12 @@ func (s *sniffer) End(from stream.Side, how stream.Ending, at stream.Stamp) {
 }
 
 func (s *sniffer) Flush(at stream.Stamp) {
+	if s.handler == nil && len(s.search.prefix.data) > 0 {
+		s.passOver(s.search.prefix)
+	}
 	if s.handler != nil {
 		s.handler.Flush(at)
-		return
-	}
-	const httpsPort = 443
-	conn, lost, skipped := s.search.conn, s.search.lost, s.search.skipped
-	switch {
-	case lost.Packet == 0 && skipped.Packet == 0, isOtherService(conn.Server.Port()):
-	case conn.Server.Port() == httpsPort && !conn.Secure:
-		conn.Note(timeline.Undecryptable, handshakeMissed, at)
-	case lost.Packet != 0:
-		conn.NoteSince(timeline.Gap, "", conn.Opened, lost)
-	default:
-		conn.Note(timeline.Undecoded, "a connection joined midway, in which no HTTP message began", skipped)
+	} else {
+		s.noteUnrecognised(at)
 	}
 }

@@ -31,6 +31,9 @@ type flow struct {
 	key         key
 	clientIsLow bool
 	closed      bool
+	// anchored says that both sides' first bytes are settled. Without a
+	// handshake that takes a moment, as earlier packets may still turn up.
+	anchored bool
 	// isEcho marks the second sighting of a translated connection.
 	isEcho bool
 
@@ -59,8 +62,13 @@ type half struct {
 	finished   bool
 }
 
-func (h *half) startAt(seq sequence) {
-	h.first, h.next, h.proven, h.started = seq, seq, seq, true
+// startBy moves the start of a side back to seq, unless a SYN has set it.
+func (h *half) startBy(seq sequence) {
+	if !h.started {
+		h.first, h.next, h.proven, h.started = seq, seq, seq, true
+	} else if !h.synced && seq.near(h.first) && seq.since(h.first) < 0 {
+		h.first, h.next = seq, seq
+	}
 }
 
 // owns reports whether a SYN that puts the first byte at seq belongs here.
@@ -72,13 +80,12 @@ func (h *half) owns(seq sequence) bool {
 }
 
 func (h *half) syncAt(seq sequence) {
-	if !h.spoke && !h.synced {
-		proven, started := h.proven, h.started
-		if h.startAt(seq); started && proven.near(seq) && proven.since(seq) > 0 {
-			h.proven = proven
-		}
-		h.synced = true
+	if !h.owns(seq) {
+		// The earlier numbers were of an attempt that came to nothing.
+		*h = half{}
 	}
+	h.startBy(seq)
+	h.synced = true
 }
 
 func (f *flow) side(fromLow bool) stream.Side {
@@ -94,7 +101,7 @@ func (f *flow) isSupersededBy(packet *link.Packet, from stream.Side, at stream.S
 	h, seq := &f.halves[from], sequence(packet.Seq)
 	switch {
 	case packet.SYN && packet.ACK:
-		return !h.owns(seq+1) && h.spoke
+		return !h.owns(seq+1) && f.anchored
 	case packet.SYN:
 		return !h.owns(seq+1) || f.closed && at.Time > f.lastSeen
 	}
@@ -118,6 +125,10 @@ func (t *Table) receive(f *flow, from stream.Side, packet *link.Packet) {
 	if s.RST {
 		// What a reset carries is a diagnostic, not part of the stream.
 		s.data, s.missing = nil, 0
+	}
+	if h := &f.halves[from]; !h.spoke && !h.synced && string(s.data) == "\x00" {
+		// A keep-alive probe, on a connection that was idle when the capture began.
+		s.seq, s.data = s.seq+1, nil
 	}
 	if !f.learnNumbers(from, &s) {
 		return
@@ -144,11 +155,11 @@ func (f *flow) learnNumbers(from stream.Side, s *segment) bool {
 		s.seq++
 		f.handshake(from, s)
 	}
-	if !h.started || !h.synced && !h.spoke && s.seq.near(h.next) && s.seq.since(h.next) < 0 {
-		h.startAt(s.seq)
+	if !f.anchored || !h.started {
+		h.startBy(s.seq)
 	}
-	if s.ACK && !peer.started {
-		peer.startAt(s.ack)
+	if s.ACK && (!f.anchored || !peer.started) {
+		peer.startBy(s.ack)
 	}
 	if !s.seq.near(h.next) {
 		return false
@@ -156,14 +167,22 @@ func (f *flow) learnNumbers(from stream.Side, s *segment) bool {
 	if s.ACK = s.ACK && s.ack.near(peer.next); s.ACK {
 		f.prove(from.Peer(), s.ack)
 	}
+	if s.RST {
+		// A reset need not be in sequence, but comes after all that was sent.
+		f.prove(from, s.seq)
+		s.seq, s.ack, s.ACK = h.proven, peer.proven, peer.started
+	}
 	return true
 }
 
 func (f *flow) handshake(from stream.Side, s *segment) {
-	f.halves[from].syncAt(s.seq)
-	if s.ACK {
-		f.halves[from.Peer()].syncAt(s.ack)
-	} else if f.conn.Opened == 0 {
+	if h, peer := &f.halves[from], &f.halves[from.Peer()]; !f.anchored {
+		if h.syncAt(s.seq); s.ACK && !peer.synced {
+			peer.syncAt(s.ack)
+		}
+		f.anchored = h.synced && peer.synced
+	}
+	if !s.ACK && f.conn.Opened == 0 {
 		f.conn.Opened = s.at.Time
 	}
 	// A repeated SYN is the client still connecting, so it counts as no pause.
@@ -182,7 +201,7 @@ func (h *half) owes() bool { return !h.finished && h.proven.since(h.next) > 0 }
 // isReady reports whether all that came before the segment was delivered.
 func (f *flow) isReady(from stream.Side, s *segment) bool {
 	h, peer := &f.halves[from], &f.halves[from.Peer()]
-	return (h.finished || s.seq.since(h.next) <= 0) && (!s.ACK || peer.finished || s.ack.since(peer.next) <= 0)
+	return f.anchored && (h.finished || s.seq.since(h.next) <= 0) && (!s.ACK || peer.finished || s.ack.since(peer.next) <= 0)
 }
 
 func (t *Table) deliver(f *flow, from stream.Side, s *segment) {

@@ -90,6 +90,10 @@ func (t *Table) review(f *flow) {
 
 func (f *flow) owes() bool { return f.halves[stream.Client].owes() || f.halves[stream.Server].owes() }
 
+// awaitsCapture reports whether what is missing can only come from a capture
+// that is out of order, and not from a retransmission.
+func (f *flow) awaitsCapture() bool { return !f.anchored || f.owes() }
+
 // drain delivers held segments until one must wait, and ends the stall if
 // nothing is missing any more.
 func (t *Table) drain(f *flow) {
@@ -153,6 +157,11 @@ func (f *flow) earliestHeld() (side stream.Side, found bool) {
 
 // skipHole declares the first missing bytes lost, and delivers what follows.
 func (t *Table) skipHole(f *flow) {
+	if !f.anchored {
+		f.anchored = true
+		t.drain(f)
+		return
+	}
 	waiting := f.stall
 	at := waiting.since
 	upTo := [2]sequence{f.halves[stream.Client].proven, f.halves[stream.Server].proven}
@@ -185,7 +194,7 @@ func (t *Table) skipAllHoles(f *flow) {
 // isOverdue reports whether the missing bytes have been awaited long enough.
 func (t *Table) isOverdue(f *flow) bool {
 	since := f.stall.since
-	return t.isLongAgo(since) && (f.owes() || t.now.Time.Sub(since.Time) > retransmitTime)
+	return t.isLongAgo(since) && (f.awaitsCapture() || t.now.Time.Sub(since.Time) > retransmitTime)
 }
 
 func (t *Table) isLongAgo(at stream.Stamp) bool {
@@ -215,7 +224,7 @@ func (t *Table) SkipAcknowledged(byPacket int) {
 	for next := t.stalled.queue.Front(); next != nil; {
 		f := next.Value.(*flow)
 		next = next.Next()
-		for f.stall != nil && f.owes() && f.stall.since.Packet <= byPacket {
+		for f.stall != nil && f.awaitsCapture() && f.stall.since.Packet <= byPacket {
 			t.skipHole(f)
 		}
 		t.review(f)
