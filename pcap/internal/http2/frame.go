@@ -166,7 +166,7 @@ func (d *direction) endFrameIfWhole(at stream.Stamp) {
 		d.streams.Abort(f.id, d.resetOutcome(http2.ErrCode(binary.BigEndian.Uint32(d.payload))), at)
 	case f.kind == http2.FrameGoAway && len(d.payload) >= 8 && d.from == stream.Server:
 		lastProcessed := uint64(binary.BigEndian.Uint32(d.payload) & streamIDMask)
-		d.streams.CutResponses(lastProcessed+1, timeline.Refused, at)
+		d.streams.Refuse(lastProcessed+1, at)
 	}
 	if !d.inBlock {
 		if d.payload = d.payload[:0]; cap(d.payload) > maxIdleBuffer {
@@ -207,6 +207,6 @@ func (d *direction) giveUp(kind timeline.NoteKind, detail string, at stream.Stam
 		d.holdHorizon()
 		d.streams.CutRequests(at)
 	} else {
-		d.streams.CutResponses(0, timeline.Lost, at)
+		d.streams.CutResponses(timeline.Lost, at)
 	}
 }

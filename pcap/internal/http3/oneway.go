@@ -84,7 +84,7 @@ func (s *oneWayStream) controlFrame(at stream.Stamp) {
 		}
 		s.resumeBlocked()
 	case s.frames.kind == goAwayFrame && s.from == stream.Server && len(numbers) == 1:
-		s.streams.CutResponses(numbers[0], timeline.Refused, at)
+		s.streams.Refuse(numbers[0], at)
 	}
 }
 

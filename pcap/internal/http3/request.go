@@ -75,9 +75,6 @@ func (r *request) resume() {
 	client, server := &r.messages[stream.Client], &r.messages[stream.Server]
 	client.retry()
 	server.retry()
-	if r.begun && server.dead && !server.ended {
-		r.connection.streams.Cut(stream.Server, r.id, timeline.Lost, server.sectionAt)
-	}
 	if client.blocked || server.blocked {
 		r.connection.blocked[r.id] = r
 		return
@@ -179,6 +176,9 @@ func (m *message) decodeSection() {
 		m.giveUp(timeline.OverLimit, multiplex.HeadTooLarge, m.sectionAt)
 	default:
 		c.streams.Head(m.from, m.id, &c.head, m.sectionAt)
+		if m.messages[stream.Server].dead {
+			c.streams.Cut(stream.Server, m.id, timeline.Lost, m.sectionAt)
+		}
 		m.section, m.begun = nil, true
 		m.releaseHorizon()
 	}

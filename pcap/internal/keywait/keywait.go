@@ -13,9 +13,9 @@ import (
 const (
 	maxPerConnection = 4 << 20
 	maxTotal         = 8 << 20
-	// patience is counted on the capture's clock. It is short because the
-	// analysis of all later traffic waits too.
-	patience = time.Minute
+	// patience is counted on the capture's clock. It is shorter than the time
+	// for which the analysis keeps a call open.
+	patience = 5 * time.Minute
 
 	// What a connection and each held item cost beside the items' bytes.
 	connectionCost, itemCost = 1024, 96

@@ -4,6 +4,7 @@ package multiplex
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"retrylint/pcap/internal/stream"
@@ -21,17 +22,17 @@ type Streams struct {
 	calls    map[uint64]*call
 	spare    *call
 
-	// Requests on streams from doomedFrom on will get no answer, for the
-	// reason doom, which is Answered while all may get one.
-	doomedFrom uint64
-	doom       timeline.Outcome
+	// refusedFrom is the first stream that the server will not process.
+	refusedFrom uint64
+	// silence is why no more responses will be seen, or Answered while they may.
+	silence timeline.Outcome
 	// clientClosed says that the client stopped before the server did.
 	clientClosed bool
 }
 
 // New returns the streams of a connection.
 func New(conn *stream.Conn, protocol timeline.Protocol) *Streams {
-	return &Streams{conn: conn, protocol: protocol, calls: map[uint64]*call{}}
+	return &Streams{conn: conn, protocol: protocol, calls: map[uint64]*call{}, refusedFrom: math.MaxUint64}
 }
 
 // Adopt takes over a whole request that another protocol has read.
@@ -87,8 +88,10 @@ func (s *Streams) begin(id uint64, head *Head, at stream.Stamp) {
 	if head.method == "CONNECT" && head.path == "" {
 		s.conn.Note(timeline.Undecoded, "a CONNECT tunnel inside HTTP/2 or HTTP/3", at)
 	}
-	if s.doom != timeline.Answered && id >= s.doomedFrom {
-		c.cut(stream.Server, s.doom, at)
+	if id >= s.refusedFrom {
+		c.cut(stream.Server, timeline.Refused, at)
+	} else if s.silence != timeline.Answered {
+		c.cut(stream.Server, s.silence, at)
 	}
 }
 
@@ -146,12 +149,24 @@ func (s *Streams) CutRequests(at stream.Stamp) {
 	}
 }
 
-// CutResponses says that no more of a response will be seen on the streams
-// from first on, whether they are open yet or not.
-func (s *Streams) CutResponses(first uint64, outcome timeline.Outcome, at stream.Stamp) {
-	if s.doom == timeline.Answered || first < s.doomedFrom {
-		s.doomedFrom, s.doom = first, outcome
+// CutResponses says that no more of any response will be seen, not even to
+// requests that are still to come.
+func (s *Streams) CutResponses(outcome timeline.Outcome, at stream.Stamp) {
+	if s.silence == timeline.Answered {
+		s.silence = outcome
+		s.cutResponsesFrom(0, outcome, at)
 	}
+}
+
+// Refuse says that the server will process no stream from first on.
+func (s *Streams) Refuse(first uint64, at stream.Stamp) {
+	if first < s.refusedFrom {
+		s.refusedFrom = first
+		s.cutResponsesFrom(first, timeline.Refused, at)
+	}
+}
+
+func (s *Streams) cutResponsesFrom(first uint64, outcome timeline.Outcome, at stream.Stamp) {
 	for _, id := range s.openIDs() {
 		if id >= first {
 			s.Cut(stream.Server, id, outcome, at)
@@ -167,7 +182,7 @@ func (s *Streams) Close(from stream.Side, how stream.Ending, at stream.Stamp) {
 		s.CutRequests(at)
 	}
 	if from == stream.Server || how == stream.Reset {
-		s.CutResponses(0, s.unanswered(timeline.Dropped), at)
+		s.CutResponses(s.unanswered(timeline.Dropped), at)
 	}
 }
 

@@ -71,7 +71,7 @@ func (c *connection) receive(from stream.Side, p packet, at stream.Stamp) {
 	switch {
 	case c.closed:
 	case p.kind == retryPacket:
-		c.followRetry(from, p)
+		c.learnID(from, p.source)
 	case p.kind == initialPacket:
 		c.readInitial(from, p, at)
 		c.Retry()
@@ -86,21 +86,19 @@ func (c *connection) receive(from stream.Side, p packet, at stream.Stamp) {
 	}
 }
 
-// followRetry starts the Initial keys over, from the id that the server chose.
-func (c *connection) followRetry(from stream.Side, p packet) {
-	if from == stream.Server && !c.hello.HasServerHello {
-		c.firstID = bytes.Clone(p.source)
-		c.sides[stream.Client].keys[initialPacket], c.sides[stream.Server].keys[initialPacket] = nil, nil
-		c.learnID(from, p.source)
-	}
-}
-
 func (c *connection) readInitial(from stream.Side, p packet, at stream.Stamp) {
 	k := &c.sides[from].keys[initialPacket]
 	if *k == nil || (*k).version != p.version {
 		*k = initialKeys(p.version, from, c.firstID)
 	}
-	if c.open(arrival{from, p, at}) {
+	opened := c.open(arrival{from, p, at})
+	// After a Retry, the keys start over from the id that the server chose.
+	if !opened && from == stream.Client && isFirstFlight(p) {
+		c.firstID, c.sides[stream.Server].keys[initialPacket] = bytes.Clone(p.destination), nil
+		*k = initialKeys(p.version, from, c.firstID)
+		opened = c.open(arrival{from, p, at})
+	}
+	if opened {
 		c.learnID(from, p.source)
 		// The server has the last word on the version (RFC 9368).
 		if from == stream.Server {

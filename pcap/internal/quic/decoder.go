@@ -49,7 +49,6 @@ func NewDecoder(capture *stream.Capture, log *keylog.Log, live bool) *Decoder {
 
 // Datagram takes any UDP payload, and ignores those that are not QUIC.
 func (d *Decoder) Datagram(src, dst netip.AddrPort, payload []byte, at stream.Stamp) {
-	d.Expire(at)
 	var previous packet
 	for len(payload) > 0 && payload[0]&longHeaderBit != 0 {
 		p, rest, ok := parseLong(payload)

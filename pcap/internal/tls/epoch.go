@@ -4,10 +4,11 @@ import "retrylint/pcap/internal/tls/handshake"
 
 const (
 	tagSize = 16
-	// maxLostRecords is how far ahead a record's number is sought after a gap,
-	// and maxSearches for how many records in a row.
-	maxLostRecords = 512
-	maxSearches    = 8
+	// After a gap, a record's number is found by trying each. searchBudget
+	// bounds the bytes decrypted for one record, and maxSearches the records
+	// in a row that are tried.
+	searchBudget = 8 << 20
+	maxSearches  = 8
 )
 
 // A protection is one of the ways in which TLS seals a record.
@@ -33,7 +34,7 @@ type epoch struct {
 func (d *direction) open(dst, record []byte) (contentType byte, plain []byte, ok bool) {
 	candidates := uint64(1)
 	if d.lost && d.unopened < maxSearches {
-		candidates = maxLostRecords
+		candidates = searchBudget / uint64(max(len(record), 512))
 	}
 	for ahead := range candidates {
 		for _, e := range [...]*epoch{d.early, d.handshake, d.traffic} {
@@ -51,7 +52,7 @@ func (d *direction) open(dst, record []byte) (contentType byte, plain []byte, ok
 
 func (d *direction) advance(e *epoch, skipped uint64) {
 	e.sequence += skipped + 1
-	e.proven, d.lost, d.unopened = true, false, 0
+	e.proven, d.lost, d.silenced, d.unopened = true, false, false, 0
 	if e != d.early {
 		d.early = nil
 	}

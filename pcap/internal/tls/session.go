@@ -37,6 +37,8 @@ type direction struct {
 	unopened int
 	// lost says that records may be missing since the last one opened.
 	lost bool
+	// silenced says that the protocol inside knows that records are unreadable.
+	silenced bool
 }
 
 func (s *session) handle(e event) {

@@ -9,11 +9,9 @@ import (
 // sealedAlertSize is the size of a TLS 1.3 record that holds an alert.
 const sealedAlertSize = headerSize + 2 + 1 + tagSize
 
-// maxRejected is how many records in a row may pass as rejected 0-RTT data.
-const maxRejected = 2
-
 // gap accounts for lost bytes. Once the handshake is over, they are a gap in
-// the protocol inside, of a known size if they lay within one record.
+// the protocol inside, of a known size if they lay within one record. What a
+// server sends before its client's first data holds no response.
 func (s *session) gap(e event) {
 	side := &s.sides[e.from]
 	side.messages = handshake.Reader{}
@@ -21,7 +19,7 @@ func (s *session) gap(e event) {
 	switch {
 	case side.traffic == nil:
 		side.unopened++
-	case side.lost && (side.handshake == nil || e.from == stream.Client):
+	case side.lost && (e.from == stream.Client || s.inner != nil):
 		s.innerHandler().Gap(e.from, 0, e.at)
 	case !side.lost:
 		side.traffic.sequence++
@@ -43,7 +41,8 @@ func (s *session) unopened(e event) {
 	case s.mayCarryData(e):
 		kind, detail := s.whyUnread(side)
 		s.note(kind, detail, e.at)
-		if s.inner != nil {
+		if s.inner != nil && !side.silenced {
+			side.silenced = true
 			s.inner.Gap(e.from, 0, e.at)
 		}
 	}
@@ -62,13 +61,13 @@ func (s *session) mayCarryData(e event) bool {
 		return false
 	case e.from == stream.Server:
 		// The server's handshake and tickets take any number of records, so it
-		// counts only as the answer to something that was read.
-		return s.inner != nil
+		// counts only if it may answer something that was read or was missed.
+		return s.inner != nil || s.sides[stream.Client].lost || !s.hello.HasClientHello
 	case side.handshake != nil && side.handshake.proven:
 		return true
 	case side.handshake != nil && s.sides[stream.Server].proven():
 		// Before the client's Finished, this is rejected 0-RTT data.
-		return side.unopened > maxRejected
+		return false
 	}
 	// The client's first record is its Finished.
 	return side.unopened > 1 && s.hello.HasServerHello

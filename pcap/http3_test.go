@@ -1,0 +1,209 @@
+package pcap_test
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gopacket/gopacket"
+	"github.com/gopacket/gopacket/layers"
+	"github.com/gopacket/gopacket/pcapgo"
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
+)
+
+type datagram struct {
+	fromClient bool
+	payload    []byte
+}
+
+// A tappedSocket records a client's datagrams.
+type tappedSocket struct {
+	net.PacketConn
+	tap
+	datagrams []datagram
+}
+
+func (s *tappedSocket) keep(fromClient bool, payload []byte) {
+	s.Lock()
+	defer s.Unlock()
+	s.datagrams = append(s.datagrams, datagram{fromClient, bytes.Clone(payload)})
+}
+
+func (s *tappedSocket) WriteTo(payload []byte, to net.Addr) (int, error) {
+	s.keep(true, payload)
+	return s.PacketConn.WriteTo(payload, to)
+}
+
+func (s *tappedSocket) ReadFrom(payload []byte) (int, net.Addr, error) {
+	n, from, err := s.PacketConn.ReadFrom(payload)
+	s.keep(false, payload[:n])
+	return n, from, err
+}
+
+type quicSetup struct {
+	version quic.Version
+	retry   bool
+}
+
+func listenUDP(tb testing.TB) net.PacketConn {
+	tb.Helper()
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = socket.Close() })
+	return socket
+}
+
+// recordQUIC returns the datagrams and the key log of quic-go's client and server.
+func recordQUIC(tb testing.TB, setup quicSetup, use func(testing.TB, http.RoundTripper)) ([]datagram, string) {
+	tb.Helper()
+	tb.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true")
+	certified := httptest.NewTLSServer(nil)
+	defer certified.Close()
+	serverSide := &quic.Transport{Conn: listenUDP(tb), VerifySourceAddress: func(net.Addr) bool { return setup.retry }}
+	defer serverSide.Close()
+	listener, err := serverSide.ListenEarly(http3.ConfigureTLSConfig(certified.TLS), nil)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	server := &http3.Server{Handler: http.HandlerFunc(throttleAPI)}
+	go func() { _ = server.ServeListener(listener) }()
+	defer server.Close()
+
+	socket := &tappedSocket{PacketConn: listenUDP(tb)}
+	clientSide := &quic.Transport{Conn: socket}
+	defer clientSide.Close()
+	transport := &http3.Transport{
+		TLSClientConfig: &tls.Config{InsecureSkipVerify: true, KeyLogWriter: socket, ClientSessionCache: tls.NewLRUClientSessionCache(1)},
+		QUICConfig:      &quic.Config{Versions: []quic.Version{max(setup.version, quic.Version1)}},
+		Dial: func(ctx context.Context, _ string, tlsConfig *tls.Config, config *quic.Config) (*quic.Conn, error) {
+			return clientSide.DialEarly(ctx, listener.Addr(), tlsConfig, config)
+		},
+	}
+	use(tb, transport)
+	_ = transport.Close()
+	socket.Lock()
+	defer socket.Unlock()
+	return slices.Clone(socket.datagrams), socket.keys.String()
+}
+
+func encodeDatagrams(tb testing.TB, datagrams []datagram) []byte {
+	tb.Helper()
+	var file bytes.Buffer
+	writer := pcapgo.NewWriter(&file)
+	_ = writer.WriteFileHeader(1<<18, layers.LinkTypeRaw)
+	for i, d := range datagrams {
+		ip := &layers.IPv4{Version: 4, Protocol: layers.IPProtocolUDP, SrcIP: net.IP{10, 0, 0, 1}, DstIP: net.IP{10, 0, 0, 2}}
+		udp := &layers.UDP{SrcPort: 40000, DstPort: 443}
+		if !d.fromClient {
+			ip.SrcIP, ip.DstIP, udp.SrcPort, udp.DstPort = ip.DstIP, ip.SrcIP, udp.DstPort, udp.SrcPort
+		}
+		buffer := gopacket.NewSerializeBuffer()
+		if err := gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, ip, udp, gopacket.Payload(d.payload)); err != nil {
+			tb.Fatal(err)
+		}
+		size := len(buffer.Bytes())
+		_ = writer.WritePacket(gopacket.CaptureInfo{Timestamp: epoch.Add(time.Duration(i) * time.Millisecond), CaptureLength: size, Length: size}, buffer.Bytes())
+	}
+	return file.Bytes()
+}
+
+func TestHTTP3(t *testing.T) {
+	for name, setup := range map[string]quicSetup{"version 1": {}, "version 2": {version: quic.Version2}, "retry": {retry: true}} {
+		t.Run(name, func(t *testing.T) {
+			datagrams, keys := recordQUIC(t, setup, makeThreeCalls)
+			decrypt(t, encodeDatagrams(t, datagrams), keys).expect(t, threeCalls)
+		})
+	}
+}
+
+func TestQUICKeyUpdates(t *testing.T) {
+	// quic-go first updates its keys after 100 packets.
+	datagrams, keys := recordQUIC(t, quicSetup{}, func(tb testing.TB, r http.RoundTripper) {
+		for i := range 5 {
+			call(tb, r, http.MethodGet, fmt.Sprint("/large?", i), "")
+		}
+	})
+	if r := decrypt(t, encodeDatagrams(t, datagrams), keys); strings.Count(r.summary(), " 200") != 5 || len(r.notes) > 0 {
+		t.Error(r.summary())
+	}
+}
+
+func TestQUICConnectionsThatShareASocket(t *testing.T) {
+	datagrams, keys := recordQUIC(t, quicSetup{}, func(tb testing.TB, r http.RoundTripper) {
+		first := r.(*http3.Transport)
+		second := &http3.Transport{TLSClientConfig: first.TLSClientConfig, Dial: first.Dial}
+		defer second.Close()
+		call(tb, first, http.MethodPost, "/limited", "why")
+		call(tb, second, http.MethodPost, "/large", "")
+		call(tb, first, http.MethodPost, "/ok", "")
+	})
+	decrypt(t, encodeDatagrams(t, datagrams), keys).expect(t, threeCalls)
+}
+
+func TestQUICPacketOrderAndBatchingChangeNothing(t *testing.T) {
+	datagrams, keys := recordQUIC(t, quicSetup{}, makeThreeCalls)
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		changed := slices.Clone(datagrams)
+		for range 30 {
+			// Only packets of one sender pass each other, and none passes its close.
+			if i := random.IntN(len(changed) - 2); changed[i].fromClient == changed[i+1].fromClient {
+				changed[i], changed[i+1] = changed[i+1], changed[i]
+				changed = slices.Insert(changed, i+2, changed[i])
+			}
+		}
+		decrypt(t, encodeDatagrams(t, changed), keys).expect(t, threeCalls)
+	}
+
+	var batched []datagram
+	for i := 0; i < len(datagrams); i++ {
+		batch, size := datagrams[i], len(datagrams[i].payload)
+		for size >= 1200 && batch.payload[0] < 0x80 && len(batch.payload) < 8*size && i+1 < len(datagrams) &&
+			datagrams[i+1].fromClient == batch.fromClient && len(datagrams[i+1].payload) == size {
+			i++
+			batch.payload = slices.Concat(batch.payload, datagrams[i].payload)
+		}
+		batched = append(batched, batch)
+	}
+	if len(batched) == len(datagrams) {
+		t.Fatal("no packets could be batched")
+	}
+	decrypt(t, encodeDatagrams(t, batched), keys).expect(t, threeCalls)
+}
+
+func TestUnreadQUIC(t *testing.T) {
+	datagrams, keys := recordQUIC(t, quicSetup{}, makeThreeCalls)
+	capture := encodeDatagrams(t, datagrams)
+	checkUnread(t, capture, keys)
+	decrypt(t, encodeDatagrams(t, datagrams[20:]), keys).expect(t, "!undecryptable")
+	decryptLate(t, capture, keys).expect(t, threeCalls)
+}
+
+func TestLosingAnyQUICPacketIsDeclared(t *testing.T) {
+	datagrams, keys := recordQUIC(t, quicSetup{}, makeThreeCalls)
+	for i := range datagrams {
+		checkDamage(t, i, decrypt(t, encodeDatagrams(t, slices.Delete(slices.Clone(datagrams), i, i+1)), keys))
+	}
+}
+
+func BenchmarkHTTP3(b *testing.B) {
+	const calls = 200
+	datagrams, keys := recordQUIC(b, quicSetup{}, func(tb testing.TB, r http.RoundTripper) {
+		for range calls {
+			call(tb, r, http.MethodGet, "/large", "")
+		}
+	})
+	benchmarkDecrypt(b, encodeDatagrams(b, datagrams), keys, calls)
+}
