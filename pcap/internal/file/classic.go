@@ -51,7 +51,7 @@ func (p *Parser) classicHeader(data []byte) int {
 	p.interfaces = []source{{
 		// The upper half of the field describes frame checksums.
 		link:           layers.LinkType(order.uint32(data[20:]) & 0xffff),
-		snapLength:     min(max(order.uint32(data[16:]), usualSnapLength), MaxRecord),
+		snapLength:     min(max(order.uint32(data[16:]), usualSnapLength), maxRecord),
 		ticksPerSecond: ticksPerSecond,
 	}}
 	return fileHeaderSize

@@ -12,8 +12,8 @@ import (
 	"retrylint/timeline"
 )
 
-// MaxRecord is the size of the largest packet or block that is read.
-const MaxRecord = 32 << 20
+// maxRecord is the size of the largest packet or block that is read.
+const maxRecord = 32 << 20
 
 // A Kind is what a record holds.
 type Kind uint8

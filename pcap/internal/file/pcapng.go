@@ -42,8 +42,8 @@ func (p *Parser) block(data []byte, record *Record) (int, error) {
 		}
 	}
 	length := p.order.uint32(data[4:])
-	if length < minBlock || length%4 != 0 || length > MaxRecord {
-		return 0, fmt.Errorf("a block claims a length of %d bytes, which is impossible or over the limit of %d MiB", length, MaxRecord>>20)
+	if length < minBlock || length%4 != 0 || length > maxRecord {
+		return 0, fmt.Errorf("a block claims a length of %d bytes, which is impossible or over the limit of %d MiB", length, maxRecord>>20)
 	}
 	size := int(length)
 	if len(data) < size {

@@ -34,7 +34,7 @@ type connection struct {
 	// lostRequests says that the capture may lack requests, and unseenRequest
 	// that the server has sent nothing since.
 	lostRequests, unseenRequest bool
-	serverClosed  bool
+	serverClosed                bool
 	// early is what the client sent into a tunnel before it was granted.
 	early *partial
 	// successor takes everything once the protocol has changed.

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxOpen is how many connections are followed at once.
-	MaxOpen = 1 << 17
+	// maxOpen is how many connections are followed at once.
+	maxOpen = 1 << 17
 	// maxClosed is how many finished connections are remembered, so that a late
 	// copy of a packet is not taken for a new request.
 	maxClosed = 1 << 13
@@ -114,7 +114,7 @@ func (t *Table) makeRoom() {
 	for t.open.oldest != nil && now.Sub(t.open.oldest.lastSeen) > maxIdle {
 		t.forget(t.open.oldest)
 	}
-	if t.open.length < MaxOpen {
+	if t.open.length < maxOpen {
 		return
 	}
 	quietest := t.open.oldest
