@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"slices"
+	"sort"
 	"time"
 
 	"retrylint/timeline"
@@ -13,6 +14,9 @@ import (
 func (e *episode) mostInnocentPairing() (pairs pairing, tangled bool) {
 	inTurn := e.pairInTurn()
 	guesses := e.guessedRetries(inTurn)
+	if !e.crowded && keepsPace(guesses, e.pace) {
+		return inTurn, false
+	}
 	if slices.ContainsFunc(guesses, func(r Retry) bool { return r.Early() > e.tolerance }) {
 		if obedient, holds := e.asWorkers(guesses); holds {
 			return obedient, !e.timedByHints(obedient)
@@ -41,9 +45,6 @@ func (e *episode) guessedRetries(pairs pairing) []Retry {
 
 // asWorkers tests whether the early requests are other workers' calls.
 func (e *episode) asWorkers(inTurn []Retry) (pairing, bool) {
-	if !e.crowded && keepsPace(inTurn, e.pace) {
-		return pairing{}, false
-	}
 	prompt := e.pairObediently(e.proven, true)
 	patient := e.pairObediently(prompt, false)
 	account := e.account(prompt)
@@ -54,20 +55,18 @@ func (e *episode) asWorkers(inTurn []Retry) (pairing, bool) {
 		return patient, true
 	}
 	oneSleeper := len(inTurn) > 1 && ScheduleOf(inTurn).Flat()
-	unexplained := account.cutShort > 0 && (4*account.cutShort > account.calls || !e.crowded && !e.timedByHints(prompt))
-	return patient, !oneSleeper && !unexplained && account.obeyed > 0
+	farFetched := account.unexplained > 0 && (4*account.unexplained > account.calls || !e.crowded && !e.timedByHints(prompt))
+	return patient, !oneSleeper && !farFetched
 }
 
 // An account sums up how well a pairing explains the calls with a failure.
 type account struct {
 	calls int
-	// obeyed counts the hints that a later attempt waited for.
-	obeyed int
 	// unfinished calls end in a failure that is never retried.
 	unfinished int
-	// cutShort calls are unfinished with fewer attempts than others made.
-	// Workers share one limit on attempts, so giving up does not explain them.
-	cutShort int
+	// unexplained counts early requests that no later attempt accounts for,
+	// and calls that stop sooner than others: workers share one attempt limit.
+	unexplained int
 	// lucky counts first attempts that succeeded during another's wait.
 	lucky int
 }
@@ -75,18 +74,22 @@ type account struct {
 func (e *episode) account(pairs pairing) account {
 	var sum account
 	var lengths, givenUp []int
-	waitingUntil := timeline.Instant(0)
+	var waitingUntil, obeyedUntil timeline.Instant
 	for first, attempt := range e.attempts {
 		fresh := pairs.previous[first] == none
-		if !attempt.Failed() {
-			if fresh && attempt.Sent < waitingUntil {
+		if fresh && attempt.Sent < waitingUntil {
+			if attempt.Sent >= obeyedUntil {
+				sum.unexplained++
+			} else if !attempt.Failed() {
 				sum.lucky++
 			}
+		}
+		if !attempt.Failed() {
 			continue
 		}
-		waitingUntil = max(waitingUntil, attempt.Deadline())
-		if attempt.Signal.Hint.Wait > 0 && pairs.next[first] != none {
-			sum.obeyed++
+		waitingUntil = max(waitingUntil, attempt.Deadline().Add(-e.tolerance))
+		if next := pairs.next[first]; next != none && attempt.statesWait() {
+			obeyedUntil = max(obeyedUntil, e.attempts[next].Sent)
 		}
 		if fresh {
 			last, length := pairs.follow(first)
@@ -105,7 +108,7 @@ func (e *episode) account(pairs pairing) account {
 	usual := max(lengths[len(lengths)-1-len(lengths)/4], 2)
 	for _, length := range givenUp {
 		if length < usual {
-			sum.cutShort++
+			sum.unexplained++
 		}
 	}
 	return sum
@@ -174,27 +177,44 @@ func (e *episode) orderly(pairs pairing) bool {
 
 // asSteadySleepers looks for one fixed sleep that explains staggered workers.
 func (e *episode) asSteadySleepers() (pairing, bool) {
-	const maxCandidates, maxAttempts = 256, 4096
+	const maxCandidates, maxFullTests = 256, 16
 	first := slices.IndexFunc(e.attempts, (*Attempt).Failed)
-	tried := time.Duration(0)
+	tried, tests := time.Duration(0), 0
 	for _, attempt := range e.attempts[first:min(first+maxCandidates, len(e.attempts))] {
 		lag := attempt.Sent.Sub(e.attempts[first].Answered)
-		if lag < max(2*nearZero, tried+timerNoise/4) || len(e.attempts) > maxAttempts {
+		if lag < max(2*nearZero, tried+timerNoise/4) || !e.echoes(first, lag) {
 			continue
 		}
-		tried = lag
+		if tried, tests = lag, tests+1; tests > maxFullTests {
+			break
+		}
 		// In dense traffic any lag fits, so a nearby one has to fit badly.
-		if pairs := e.pairAtLag(lag); e.inLongCalls(pairs) >= 0.95 && e.inLongCalls(e.pairAtLag(lag*5/4)) < 0.8 {
+		pairs := e.pairAtLag(lag)
+		if share := e.inLongCalls(pairs); share >= 0.75 && e.inLongCalls(e.pairAtLag(lag*5/4)) < share-0.4 {
 			return pairs, true
 		}
 	}
 	return pairing{}, false
 }
 
+// echoes is a quick test of a lag: each of the first failures must have an
+// attempt that long after it.
+func (e *episode) echoes(first int, lag time.Duration) bool {
+	const sample = 32
+	for _, failure := range e.attempts[first:min(first+sample, first+len(e.attempts)/4+1, len(e.attempts))] {
+		opens := failure.Answered.Add(lag - timerNoise/2)
+		i := sort.Search(len(e.attempts), func(i int) bool { return e.attempts[i].Sent >= opens })
+		if failure.Failed() && (i == len(e.attempts) || e.attempts[i].Sent > opens.Add(timerNoise)) {
+			return false
+		}
+	}
+	return true
+}
+
 // inLongCalls returns the share of failures that lie in calls of four
-// attempts or more, begun before the first such call ended.
+// attempts or more that run side by side.
 func (e *episode) inLongCalls(pairs pairing) float64 {
-	failures, explained, firstEnd := 0, 0, forever
+	failures, explained, calls, firstEnd := 0, 0, 0, forever
 	for first, attempt := range e.attempts {
 		if !attempt.Failed() {
 			continue
@@ -205,11 +225,14 @@ func (e *episode) inLongCalls(pairs pairing) float64 {
 		}
 		if last, length := pairs.follow(first); length >= 4 && attempt.Sent < firstEnd {
 			firstEnd = min(firstEnd, e.attempts[last].Sent)
-			explained += length
+			explained, calls = explained+length, calls+1
 			if !e.attempts[last].Failed() {
 				explained--
 			}
 		}
+	}
+	if calls < 2 {
+		return 0
 	}
 	return float64(explained) / float64(failures)
 }

@@ -101,8 +101,8 @@ func (l *limits) match(attempt *Attempt, tolerance time.Duration) {
 		}
 		for _, stated := range l.waits[attempt.limitKey(scope)] {
 			if attempt.EarlyFor(stated) > tolerance && !attempt.underWayAt(stated, tolerance) {
-				// Where the API does not say, a second throttle shows that the limit is shared.
-				attempt.During, attempt.SameLimit = stated, scope != provider.ScopeUnknown || attempt.Signal.Kind == provider.Throttled
+				// Where the API does not say, a second stated wait shows that the limit is shared.
+				attempt.During, attempt.SameLimit = stated, scope != provider.ScopeUnknown || attempt.Signal.Kind == provider.Throttled && attempt.Hinted()
 				return
 			}
 		}

@@ -120,6 +120,7 @@ func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
 			call.Tangled = call.Tangled || tangled && link != Certain
 			call.extend(e.attempts[pairs.next[i]], link, e.tolerance)
 		}
+		call.Tangled = call.Tangled || tangled && call.Attempts == 1
 		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace)
 		calls = append(calls, call)
 	}

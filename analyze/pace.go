@@ -16,32 +16,32 @@ func (h *history) record(sent timeline.Instant) {
 	}
 }
 
-// A historyTable remembers recent healthy requests in fixed memory. A request
-// that has repeated outlives one-off requests that want its slot.
-type historyTable [1 << 16]struct {
-	key     uint32
-	credit  uint32
-	history history
+// generation is how many different requests a historyTable is sure to remember.
+const generation = 28_000
+
+// A historyTable remembers recent healthy requests in bounded memory: when one
+// map is full it takes the place of the one before.
+type historyTable struct{ current, previous map[uint64]history }
+
+func newHistoryTable() historyTable {
+	return historyTable{current: map[uint64]history{}, previous: map[uint64]history{}}
 }
 
 func (t *historyTable) record(key uint64, sent timeline.Instant) {
-	const repeatCredit = 16
-	switch slot := &t[uint16(key)]; {
-	case slot.key == uint32(key>>32):
-		slot.credit = repeatCredit
-		slot.history.record(sent)
-	case slot.credit > 0:
-		slot.credit--
-	default:
-		slot.key, slot.history = uint32(key>>32), history{sent}
+	h := t.lookup(key)
+	h.record(sent)
+	if len(t.current) == generation {
+		t.current, t.previous = t.previous, t.current
+		clear(t.current)
 	}
+	t.current[key] = h
 }
 
 func (t *historyTable) lookup(key uint64) history {
-	if slot := &t[uint16(key)]; slot.key == uint32(key>>32) {
-		return slot.history
+	if h, found := t.current[key]; found {
+		return h
 	}
-	return history{}
+	return t.previous[key]
 }
 
 // paceOf returns the interval at which a request was repeated while nothing

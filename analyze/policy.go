@@ -23,32 +23,40 @@ type policy struct {
 	obeyed, early int
 	hint          provider.HintSource
 	schedules     []Schedule
+	// jitters and growsSlowly are what is known of the SDK that retried.
+	jitters, growsSlowly bool
 }
 
 func (p *policy) observe(call *Call) {
 	if !call.First.opensThread() {
 		return
 	}
+	if slices.ContainsFunc(call.Retries, Retry.BySDK) {
+		p.jitters, p.growsSlowly = call.First.SDK.Jitters, call.First.SDK.GrowsSlowly
+	}
 	p.polls = p.polls || call.Poll && call.Attempts > 1
 	if !call.Poll && !call.Tangled && call.Attempts >= p.mostAttempts {
 		p.gaveUp = call.Last().Failed() || p.gaveUp && call.Attempts == p.mostAttempts
 		p.mostAttempts = call.Attempts
 	}
+	hasty := false
 	for _, retry := range call.Retries {
 		if retry.After.Signal.Hint.Stated <= 0 {
 			continue
 		}
 		p.hint = retry.After.Signal.Hint.Source
+		// Once a client has come early, a later wait may be long enough by luck.
 		if retry.Early() > call.Tolerance {
 			p.early++
-		} else {
+			hasty = !retry.Restarts()
+		} else if !hasty {
 			p.obeyed++
 		}
 	}
 	if len(p.schedules) == policySamples || call.Poll || call.Tangled {
 		return
 	}
-	own := call.Where(func(r Retry) bool { return !r.After.Hinted() || r.Early() > call.Tolerance })
+	own := call.Where(func(r Retry) bool { return !r.Restarts() && (!r.After.Hinted() || hasty) })
 	if len(own) > 0 {
 		p.schedules = append(p.schedules, ScheduleOf(own[:min(len(own), leadingSteps)]))
 	}
@@ -96,10 +104,12 @@ func (p *policy) backoff() string {
 		return "no wait"
 	case len(longest) == 1:
 		return "waits about " + FormatDuration(roundBase(firsts.Median()))
-	case longest.MostlyFlat():
+	case longest.MostlyFlat() && !p.growsSlowly:
 		return "fixed wait of " + FormatDuration(longest.Median())
 	case exact && (len(longest) > 2 || len(firsts) > 1 && firsts.Flat()):
 		return progression.Name + " from " + FormatDuration(progression.Base) + " with no jitter"
+	case exact && !p.jitters:
+		return "exponential from " + FormatDuration(progression.Base)
 	}
 	return p.jitteredBackoff(firsts)
 }
@@ -118,10 +128,10 @@ func (p *policy) jitteredBackoff(firsts Schedule) string {
 		}
 	}
 	switch {
-	case late >= early*3/2:
-		return "exponential from " + FormatDuration(usualBase(bases)) + " with jitter"
-	case late > early:
+	case p.growsSlowly:
 		return "growing slowly from " + FormatDuration(usualBase(firsts)) + " with jitter"
+	case late >= early*6/5:
+		return "exponential from " + FormatDuration(usualBase(bases)) + " with jitter"
 	}
 	return "waits about " + FormatDuration(roundBase(firsts.Median())) + " with jitter"
 }

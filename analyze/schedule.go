@@ -12,7 +12,7 @@ const (
 	// timerNoise is how much two equal sleeps differ on the wire.
 	timerNoise = 20 * time.Millisecond
 	// maxOverhead is the most that a client adds to every sleep.
-	maxOverhead = 45 * time.Millisecond
+	maxOverhead = 35 * time.Millisecond
 )
 
 // A Schedule is a client's waits, in order.
@@ -45,7 +45,7 @@ func (s Schedule) Flat() bool {
 		return false
 	}
 	low, high := slices.Min(s), slices.Max(s)
-	band := [...]float64{2: 0.01, 3: 0.015, 4: 0.08, 5: 0.2, 6: 0.35, 7: 0.5, 8: 0.6}[min(len(s), 8)]
+	band := [...]float64{2: 0.005, 3: 0.005, 4: 0.08, 5: 0.2, 6: 0.35, 7: 0.5, 8: 0.6}[min(len(s), 8)]
 	return high < nearZero || high-low <= timerNoise+scale(low, band) && !s.climbs()
 }
 
@@ -140,7 +140,7 @@ func (s Schedule) fit(g growth) (base time.Duration, fits bool) {
 	}
 	low, high := slices.Min(overheads), slices.Max(overheads)
 	// Small waits leave jitter little room, so they have to fit more closely.
-	noise := min(timerNoise+time.Duration(len(s)-3)*5*time.Millisecond, max(s[last]/50, 4*time.Millisecond))
+	noise := min(timerNoise+time.Duration(len(s)-3)*5*time.Millisecond, 4*time.Millisecond+s[last]/200)
 	return base, low >= -3*time.Millisecond && low <= maxOverhead && high-low <= noise
 }
 

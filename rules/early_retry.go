@@ -55,7 +55,9 @@ func diagnoseEarly(call *analyze.Call, early []analyze.Retry) (cause, fix string
 	first := early[0]
 	hint, client, waits := first.After.Signal.Hint, first.Next.SDK, analyze.ScheduleOf(early)
 	ownLoop := first.BySDK() || !first.Next.Counted
-	obeyed := call.Where(func(r analyze.Retry) bool { return r.After.Signal.Hint.Wait > 0 && r.Early() <= call.Tolerance })
+	obeyed := call.Where(func(r analyze.Retry) bool {
+		return r.Number < first.Number && r.After.Signal.Hint.Wait > 0 && !analyze.Alike(r.Pause(), first.Pause())
+	})
 	switch {
 	case call.Poll:
 		return "a poller keeps its pace whatever the response says.", "Hold the next poll until the wait is over."

@@ -39,11 +39,11 @@ var catalog = []Library{
 		},
 	},
 	{
-		Name: "graph-js", Tokens: []string{"graph-js/", "kiota-typescript/"}, Jitters: true, Attempts: 4,
+		Name: "graph-js", Tokens: []string{"graph-js/", "kiota-typescript/"}, Jitters: true, GrowsSlowly: true, Attempts: 4,
 		HintLimit: 3 * time.Minute, PastLimit: cuts,
 		Fixes: Fixes{Attempts: "maxRetries", Hint: "Set the retry handler's maxRetries to 0 " + retryYourself},
 	},
-	{Name: "kiota-python", Tokens: []string{"kiota-python/", "graph-python"}, Jitters: true, Attempts: 4, Fixes: Fixes{Attempts: "max_retries"}},
+	{Name: "kiota-python", Tokens: []string{"kiota-python/", "graph-python"}, Jitters: true, GrowsSlowly: true, Attempts: 4, Fixes: Fixes{Attempts: "max_retries"}},
 	{Name: "kiota-go", Tokens: []string{"kiota-go/", "graph-go"}, Jitters: true, Attempts: 4, Fixes: Fixes{Attempts: "MaxRetries"}},
 	{
 		// Not marked as jittering: the default mode doubles exactly for DynamoDB.

@@ -17,6 +17,8 @@ type Library struct {
 	Tokens []string
 	// Jitters says that its own schedule is a randomised backoff.
 	Jitters bool
+	// GrowsSlowly says that this backoff adds to its wait more than it multiplies it.
+	GrowsSlowly bool
 	// Attempts is how many attempts its own loop makes by default, where that
 	// loop retries a spent quota and cannot be told not to.
 	Attempts int
