@@ -26,9 +26,6 @@ func (c *content) ofRequest(request *timeline.Request, plan timeline.BodyPlan) t
 		(body.Size >= minExporterCap || strings.HasPrefix(request.Header.Get("content-type"), "multipart/")) {
 		body.Size, body.Missing = length, true
 	}
-	if body.Missing {
-		body.Size = max(body.Size, c.wireSize)
-	}
 	return body
 }
 
@@ -64,7 +61,7 @@ func (c *content) record(header timeline.Header, plan timeline.BodyPlan) timelin
 	if plan == (timeline.BodyPlan{}) {
 		return timeline.Body{Size: c.estimatedSize(), Cut: true, Missing: c.partial}
 	}
-	data := c.decode()
+	data, whole := c.decode(plan)
 	// The format wants bodies decompressed, but some exporters store the wire's bytes.
 	var encoding string
 	if (c.base64 || c.hex) && !utf8.Valid(data) {
@@ -73,13 +70,15 @@ func (c *content) record(header timeline.Header, plan timeline.BodyPlan) timelin
 	var recorder timeline.BodyRecorder
 	recorder.Start(plan, encoding)
 	_, _ = recorder.Write(data)
-	if c.partial || c.tooLarge {
-		recorder.Lose(max(c.size-int64(len(data)), 0))
+	body := recorder.Finish()
+	body.Missing = c.partial || c.tooLarge
+	if body.Missing || !whole {
+		body.Size = max(body.Size, c.estimatedSize())
 	}
-	return recorder.Finish()
+	return body
 }
 
-// estimatedSize is for a body that is not worth decoding.
+// estimatedSize is for a body that was not decoded in full.
 func (c *content) estimatedSize() int64 {
 	if c.size > 0 {
 		return c.size

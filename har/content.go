@@ -7,12 +7,15 @@ import (
 	"net/url"
 
 	"retrylint/har/internal/jsonscan"
+	"retrylint/timeline"
 )
 
 // A content is a request's postData or a response's content.
 type content struct {
 	// raw is the text field as written. It is decoded only if a rule needs it.
 	raw []byte
+	// plain is the buffer for that.
+	plain []byte
 	// form is the params field as a URL-encoded form.
 	form []byte
 	// size and wireSize are the content's size and the message's bodySize, or -1.
@@ -27,7 +30,7 @@ type content struct {
 
 // emptied returns a blank content that reuses the buffers.
 func (c *content) emptied() content {
-	return content{raw: c.raw[:0], form: c.form[:0], size: -1, wireSize: -1}
+	return content{raw: c.raw[:0], plain: c.plain, form: c.form[:0], size: -1, wireSize: -1}
 }
 
 func (c *content) read(json *jsonscan.Scanner) {
@@ -104,26 +107,37 @@ func (c *content) escaped() (text []byte, isString bool) {
 	return text, isString
 }
 
-// decode returns the body's bytes. It works in place, so only once.
-func (c *content) decode() []byte {
+// decode returns the body's bytes or, if not whole, more of them than the plan keeps.
+func (c *content) decode(plan timeline.BodyPlan) (data []byte, whole bool) {
 	text, isString := c.escaped()
-	if len(text) == 0 {
-		return c.form
-	}
-	if isString {
-		text = jsonscan.Unescape(text)
-	}
-	var appendDecoded func(dst, src []byte) ([]byte, error)
 	switch {
+	case len(text) == 0:
+		return c.form, true
+	case !isString:
+		return text, true
 	case c.base64:
-		appendDecoded = appendBase64
+		return decodeChunks(c.unescape(text, len(text)), appendBase64), true
 	case c.hex:
-		appendDecoded = hex.AppendDecode
-	default:
-		return text
+		return decodeChunks(c.unescape(text, len(text)), hex.AppendDecode), true
+	case plan.Digest:
+		return c.unescape(text, len(text)), true
+	case plan.Tail:
+		// The margin takes the damage if the cut falls inside an escape.
+		const margin = 16
+		from := max(len(text)-(plan.Keep+margin)*jsonscan.MaxEscape, 0)
+		return c.unescape(text[from:], len(text)), from == 0
 	}
-	// Polly.js writes a JSON list of chunks, each encoded on its own.
-	var data []byte
+	data = c.unescape(text, plan.Keep+1)
+	return data, len(data) <= plan.Keep
+}
+
+func (c *content) unescape(text []byte, enough int) []byte {
+	c.plain = jsonscan.AppendUnescaped(c.plain[:0], text, enough)
+	return c.plain
+}
+
+// decodeChunks takes one encoded text, or Polly.js's JSON list of them.
+func decodeChunks(text []byte, appendDecoded func(dst, src []byte) ([]byte, error)) (data []byte) {
 	for chunk := range bytes.SplitSeq(text, []byte{','}) {
 		var err error
 		if data, err = appendDecoded(data, bytes.Trim(chunk, "[]\" \r\n")); err != nil {

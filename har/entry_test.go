@@ -168,3 +168,17 @@ func TestHugeBodyCostsOnlyItself(t *testing.T) {
 		t.Errorf("got the notes %+v", c.notes)
 	}
 }
+
+func TestOnlyTheKeptEndIsDecoded(t *testing.T) {
+	const escaped, plain = `\\\\\u0001\ud83d\ude00\"\u0002`, "\\\\\x01\U0001F600\"\x02"
+	text := strings.Repeat(plain, 100)
+	for keep := 1; keep < 50; keep++ {
+		for tail, want := range map[bool]string{false: text[:keep], true: text[len(text)-keep:]} {
+			c := content{raw: []byte(`"` + strings.Repeat(escaped, 100) + `"`), size: int64(len(text))}
+			body := c.record(timeline.Header{}, timeline.BodyPlan{Keep: keep, Tail: tail})
+			if string(body.Data) != want || !body.Cut || body.Missing || body.Size != c.size {
+				t.Errorf("keeping %d, tail %v: got %+v, want %q", keep, tail, body, want)
+			}
+		}
+	}
+}

@@ -39,7 +39,8 @@ type Scanner struct {
 	copied   []byte
 	overflow bool
 
-	scratch, key []byte
+	// These are reused for a value as written, its text, and a key.
+	scratch, text, key []byte
 }
 
 // New returns a scanner at the start of the source.

@@ -1,39 +1,39 @@
 package jsonscan
 
 import (
-	"bytes"
 	"encoding/hex"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
 var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// Unescape decodes the inside of a JSON string in place. What is no valid
-// escape stays as written, so that different texts stay different.
-func Unescape(text []byte) []byte {
-	read := bytes.IndexByte(text, '\\')
-	if read < 0 {
-		return text
-	}
-	written := read
-	for read < len(text) {
+// MaxEscape is the most bytes of JSON that one byte of text can take.
+const MaxEscape = len(`\u0000`)
+
+// AppendUnescaped appends the text that the inside of a JSON string stands for,
+// and stops once it has appended enough bytes. What is no valid escape stays as
+// written, so that different texts stay different.
+func AppendUnescaped(dst, text []byte, enough int) []byte {
+	dst = slices.Grow(dst, len(text)) // Decoding never lengthens a text.
+	out := dst[len(dst):cap(dst)]
+	written := 0
+	for read := 0; read < len(text) && written < enough; read++ {
 		c := text[read]
 		if c == '\\' && read+1 < len(text) {
-			if plain := escapes[text[read+1]]; plain != 0 {
-				c = plain
+			if escaped := escapes[text[read+1]]; escaped != 0 {
+				c = escaped
 				read++
 			} else if r, size := escapedRune(text[read:]); size > 0 {
-				written += utf8.EncodeRune(text[written:], r)
-				read += size
+				read, written = read+size-1, written+utf8.EncodeRune(out[written:], r)
 				continue
 			}
 		}
-		text[written] = c
+		out[written] = c
 		written++
-		read++
 	}
-	return text[:written]
+	return dst[:len(dst)+written]
 }
 
 // escapedRune reads \uXXXX, or a surrogate pair of them. Size is 0 for neither.

@@ -56,7 +56,8 @@ func (s *Scanner) readString() []byte {
 	s.startCopy(s.scratch[:0])
 	s.skipString()
 	s.scratch, _ = s.endCopy()
-	return Unescape(bytes.TrimSuffix(s.scratch, []byte{'"'}))
+	s.text = AppendUnescaped(s.text[:0], bytes.TrimSuffix(s.scratch, []byte{'"'}), MaxValue)
+	return s.text
 }
 
 func (s *Scanner) skipLiteral() {
