@@ -30,9 +30,9 @@ type Account struct {
 type contact uint8
 
 const (
-	outOfScope contact = iota
-	shookHands
+	shookHands contact = iota
 	brokeOffHandshake
+	outOfScope
 	sentRequest
 )
 

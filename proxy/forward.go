@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/http2"
+
 	"retrylint/provider"
 	"retrylint/timeline"
 )
@@ -98,6 +100,9 @@ func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err
 func isDrop(err error) bool {
 	if network, ok := errors.AsType[*net.OpError](err); ok {
 		return network.Op == "read" || network.Op == "write"
+	}
+	if _, reset := errors.AsType[http2.StreamError](err); reset {
+		return true
 	}
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

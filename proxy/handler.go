@@ -57,7 +57,6 @@ func (s *Server) destinationOf(r *http.Request) (destination *url.URL, reversed 
 		if conn.secure {
 			to.Scheme = "https"
 		}
-		s.ledger.reached(tunnelHost(conn.authority), sentRequest)
 	}
 	if to.Host != "" && !s.isOwnAddress(to.Host) {
 		return &to, false
@@ -74,9 +73,10 @@ func (s *Server) destinationOf(r *http.Request) (destination *url.URL, reversed 
 func (t *transaction) serve() {
 	options := &t.server.options
 	request := t.describe()
-	watched := t.server.inScope(request.Host)
+	conn, watched := connectionOf(t.r), t.server.inScope(request.Host)
 	if watched {
-		t.server.recorder.begin(&t.record, connectionOf(t.r))
+		t.server.ledger.reached(cmp.Or(tunnelHost(conn.authority), request.Host), sentRequest)
+		t.server.recorder.begin(&t.record, conn)
 		// This counts only if nothing else has delivered the exchange.
 		defer t.record.fail(timeline.Cancelled)
 	} else {
@@ -96,7 +96,7 @@ func (t *transaction) serve() {
 		t.reply(*t.decision.Reply)
 	case options.Offline:
 		t.reply(t.madeUpAnswer())
-	case watched && options.HoldWrites && effect != provider.Reads && effect != provider.SignsIn:
+	case watched && options.HoldWrites && mayWrite(request, effect):
 		t.server.ledger.heldWrite()
 		t.reply(t.madeUpAnswer())
 	default:
@@ -127,6 +127,21 @@ func (t *transaction) mayBeRefused(effect provider.Effect) bool {
 	options := &t.server.options
 	return options.Plan != nil && t.r.Method != http.MethodOptions && !isWebSocket(t.r) &&
 		(effect != provider.SignsIn || options.ThrottleSignIn)
+}
+
+// mayWrite is stricter than the effect, which takes a POST to /query for a
+// read: here a wrong guess would repeat a real write.
+func mayWrite(request *timeline.Request, effect provider.Effect) bool {
+	if effect != provider.Reads {
+		return effect != provider.SignsIn
+	}
+	if request.Method != http.MethodPost {
+		return false
+	}
+	path := strings.ToLower(request.Path())
+	declaresReads := fault.IsBatch(request) || strings.Contains(path, "graphql") || strings.HasSuffix(path, "/gql")
+	// The unread part of a body may hold a mutation.
+	return !declaresReads || request.Body.Missing || request.Body.Cut
 }
 
 func isWebSocket(r *http.Request) bool {

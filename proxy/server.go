@@ -141,7 +141,7 @@ func (s *Server) Inspect(f func(now timeline.Instant)) { s.recorder.inspect(f) }
 func (s *Server) Close() Account {
 	s.cancel()
 	_ = s.http.Close()
-	_ = s.listener.Close() // Serve may not have begun.
+	_, _ = s.listener.Close(), s.opened.Close() // Serve may not have begun.
 	s.handlers.Lock()
 	defer s.handlers.Unlock()
 	s.upstream.close()

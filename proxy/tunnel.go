@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -16,6 +18,9 @@ import (
 
 // tlsHandshake is the first byte of a TLS connection.
 const tlsHandshake = 0x16
+
+// lastWords lets a closing proxy read the alert of a client that has just exited.
+const lastWords = 100 * time.Millisecond
 
 // A tunnel is a client's connection after CONNECT.
 type tunnel struct {
@@ -50,11 +55,10 @@ func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "retrylint: CONNECT needs HTTP/1.1", http.StatusHTTPVersionNotSupported)
 		return
 	}
-	defer context.AfterFunc(s.closing, func() { _ = conn.Close() })()
 	client := &tunnel{Conn: conn, reader: buffered.Reader, authority: r.Host, outer: connectionOf(r)}
 	_, _ = io.WriteString(conn, "HTTP/1.1 200 Connection established\r\n\r\n")
 	if server != nil {
-		defer context.AfterFunc(s.closing, func() { _ = server.Close() })()
+		defer context.AfterFunc(s.closing, func() { _, _ = conn.Close(), server.Close() })()
 		splice(client, server)
 	} else if s.intercept(client) {
 		return
@@ -71,6 +75,7 @@ func tunnelHost(authority string) string {
 // Some clients tunnel plain HTTP too, so the first byte decides about TLS.
 func (s *Server) intercept(client *tunnel) bool {
 	_ = client.SetDeadline(time.Now().Add(peerTimeout))
+	defer context.AfterFunc(s.closing, func() { _ = client.SetDeadline(time.Now().Add(lastWords)) })()
 	first, err := client.reader.Peek(1)
 	if err != nil {
 		return false
@@ -78,8 +83,8 @@ func (s *Server) intercept(client *tunnel) bool {
 	var conn net.Conn = client
 	if first[0] == tlsHandshake {
 		secure := tls.Server(client, s.tlsConfig(client.authority))
-		if secure.Handshake() != nil {
-			if s.closing.Err() == nil {
+		if err := secure.Handshake(); err != nil {
+			if !errors.Is(err, os.ErrDeadlineExceeded) {
 				s.ledger.reached(tunnelHost(client.authority), brokeOffHandshake)
 			}
 			return false

@@ -40,7 +40,7 @@ func (r *referee) call(m trial.Moment) trial.StopReason {
 	switch {
 	case h.LastSetback.IsZero():
 		return trial.NotStopped
-	case m.Now.Sub(h.LastSetback) > silenceAllowed(h):
+	case m.Now.After(giveUpTime(h)):
 		return trial.Quiet
 	case r.unbounded, failed && h.Refusals >= runaway, failed && m.Now.Sub(r.failedAt) > patience, h.WindowsAwaited >= enoughWindows:
 		return trial.Settled
@@ -48,13 +48,14 @@ func (r *referee) call(m trial.Moment) trial.StopReason {
 	return trial.NotStopped
 }
 
-// silenceAllowed is how long after its latest setback a client is waited for.
-func silenceAllowed(h trial.History) time.Duration {
-	switch {
-	case h.LastWait > briefWait:
-		return trial.QuietSpell
-	case h.Recovered && h.First.Passed:
-		return h.LastWait + h.First.Lasted + trial.QuietSpell
+// giveUpTime is when to stop waiting for a client to meet another setback.
+func giveUpTime(h trial.History) time.Time {
+	if h.LastWait > briefWait {
+		return h.LastSetback.Add(trial.QuietSpell)
 	}
-	return h.LastWait + patience
+	if !h.Recovered() {
+		return h.LastSetback.Add(h.LastWait + patience)
+	}
+	// What was let through may have been another call, with the retry yet to come.
+	return h.RecoveredAt.Add(h.LastWait + trial.QuietSpell)
 }

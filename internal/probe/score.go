@@ -75,7 +75,7 @@ func withoutRetry(outcome *trial.Outcome) string {
 		return "gave up without retrying"
 	case outcome.Stop == trial.NotStopped:
 		return "did not retry, and exited 0"
-	case outcome.Stop == trial.Quiet && !outcome.History.Recovered:
+	case outcome.Stop == trial.Quiet && !outcome.History.Recovered():
 		return "still holding off, stopped"
 	}
 	return "carried on without retrying, stopped"

@@ -24,12 +24,15 @@ type History struct {
 	// LastWait the wait that it asked for.
 	LastSetback time.Time
 	LastWait    time.Duration
-	// Recovered says that a request has been let through since.
-	Recovered bool
+	// RecoveredAt is when a request was first let through since, if one was.
+	RecoveredAt time.Time
 
 	// SawBatch and SawQuotaAPI say that those scenarios apply to the client.
 	SawBatch, SawQuotaAPI bool
 }
+
+// Recovered reports whether a request has been let through since the latest setback.
+func (h *History) Recovered() bool { return !h.RecoveredAt.IsZero() }
 
 // An Ordeal is the requests to one method and path, from its first refusal
 // until one was let through.
@@ -67,7 +70,7 @@ func (w *witness) snapshot() History {
 }
 
 func (h *History) add(r fault.Request, decision fault.Decision) {
-	h.SawBatch = h.SawBatch || r.IsBatch()
+	h.SawBatch = h.SawBatch || fault.IsBatch(r.Request)
 	h.SawQuotaAPI = h.SawQuotaAPI || r.Speaker.Speaks(provider.OutOfQuota)
 	h.First.add(r, decision)
 
@@ -80,8 +83,10 @@ func (h *History) add(r fault.Request, decision fault.Decision) {
 	if decision.Spent {
 		h.SpentWindows++
 	}
-	if h.Recovered = !refused && !decision.Spent; !h.Recovered {
-		h.LastSetback, h.LastWait = r.Now, decision.Wait
+	if refused || decision.Spent {
+		h.LastSetback, h.LastWait, h.RecoveredAt = r.Now, decision.Wait, time.Time{}
+	} else if !h.Recovered() {
+		h.RecoveredAt = r.Now
 	}
 }
 

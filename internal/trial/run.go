@@ -99,7 +99,7 @@ const QuietSpell = 5 * time.Second
 
 // WhenQuiet is the referee that does not sit out a long hint.
 func WhenQuiet(m Moment) StopReason {
-	if h := m.History; h.Refusals > 0 && !h.Recovered && m.Now.Sub(h.LastSetback) > QuietSpell {
+	if h := m.History; h.Refusals > 0 && !h.Recovered() && m.Now.Sub(h.LastSetback) > QuietSpell {
 		return Quiet
 	}
 	return NotStopped

@@ -147,14 +147,14 @@ func redirectOnce(e *episode, r Request) Decision {
 }
 
 func batchItem(e *episode, r Request) Decision {
-	if !r.IsBatch() {
+	if !IsBatch(r.Request) {
 		return Decision{}
 	}
 	return untilDeadline(provider.BatchItemThrottled)(e, r)
 }
 
 // IsBatch reports whether the request is an OData batch.
-func (r Request) IsBatch() bool {
+func IsBatch(r *timeline.Request) bool {
 	path := strings.TrimSuffix(r.Path(), "/")
 	return r.Method == http.MethodPost && (strings.HasSuffix(path, "/$batch") || strings.HasSuffix(path, "/%24batch"))
 }

@@ -1,0 +1,52 @@
+package child
+
+import (
+	"crypto/x509"
+	"encoding/pem"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestEnvironmentKeepsTheUsersRootsButNoKey(t *testing.T) {
+	corporate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: []byte("corporate")})
+	path := filepath.Join(t.TempDir(), "roots.pem")
+	if err := os.WriteFile(path, append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY"}), corporate...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("REQUESTS_CA_BUNDLE", path)
+	t.Setenv("NODE_EXTRA_CA_CERTS", path)
+	t.Setenv("JAVA_TOOL_OPTIONS", "-Xmx1g")
+	trust, err := NewTrust(&x509.Certificate{Raw: []byte("ours")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := map[string]string{}
+	for _, variable := range Environment("127.0.0.1:8000", trust) {
+		env[variable.Name] = variable.Value
+	}
+	ours, _ := os.ReadFile(trust.Certificate())
+	for _, name := range []string{"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {
+		bundle, _ := os.ReadFile(env[name])
+		if text := string(bundle); !strings.Contains(text, string(corporate)) || !strings.HasSuffix(text, string(ours)) || strings.Contains(text, "PRIVATE") {
+			t.Errorf("%s names the wrong bundle", name)
+		}
+	}
+	if env["http_proxy"] != "http://127.0.0.1:8000" || !strings.HasPrefix(env["JAVA_TOOL_OPTIONS"], "-Xmx1g -Dhttp.proxyHost=127.0.0.1") {
+		t.Errorf("got %v", env)
+	}
+	trust.Remove()
+	if _, err := os.Stat(filepath.Dir(trust.Certificate())); err == nil {
+		t.Error("the files were left behind")
+	}
+}
+
+func TestAdviceFitsTheRuntime(t *testing.T) {
+	if got := BypassAdvice([]string{"/usr/bin/python3.12", "app.py"}); len(got) != 2 || !strings.HasPrefix(got[0], "Python") {
+		t.Errorf("for Python: %q", got)
+	}
+	if got := CertificateAdvice([]string{"./app"}); len(got) != len(runtimes)+1 {
+		t.Errorf("for an unknown program: %q", got)
+	}
+}
