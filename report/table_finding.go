@@ -62,22 +62,31 @@ func (t *terminal) evidence(rows []row) {
 		offsetWidth = max(offsetWidth, len(r.offset))
 		remarkWidth = max(remarkWidth, columnsOf(r.remark))
 	}
-	room := t.width - evidenceIndent - labelWidth - offsetWidth - len("429") - 3*len(gutter)
-	chart := newChart(rows, min(room-remarkWidth-len(gutter), maxChartWidth))
+	remarkAt := evidenceIndent + labelWidth + offsetWidth + len("429") + 3*len(gutter)
+	chartAt := remarkAt + remarkWidth + len(gutter)
+	chart := newChart(rows, min(t.width-chartAt, maxChartWidth))
 	for _, r := range rows {
 		if r.skipped {
 			t.line(spaces(evidenceIndent) + "…")
 		}
-		text := strings.Join([]string{padRight(r.label, labelWidth), padLeft(r.offset, offsetWidth), r.status, shorten(r.remark, room)}, gutter)
-		text = strings.TrimRight(text, " ")
-		picture := ""
-		if chart != nil {
-			picture = spaces(t.width-evidenceIndent-room+remarkWidth-columnsOf(text)+len(gutter)) + chart.draw(t, r.Step)
-		}
+		var tone []color.Attribute
 		if r.AtFault {
-			text = t.paint(text, color.FgRed)
+			tone = []color.Attribute{color.FgRed}
 		}
-		t.line(spaces(evidenceIndent) + text + picture)
+		lead := spaces(evidenceIndent) + padRight(r.label, labelWidth) + gutter + padLeft(r.offset, offsetWidth) + gutter + r.status + gutter
+		// A remark takes several lines only where there is no room for a chart.
+		parts := wrap(r.remark, t.width-remarkAt)
+		if parts == nil {
+			parts = []string{""}
+		}
+		for _, part := range parts {
+			text, picture := strings.TrimRight(lead+shorten(part, t.width-remarkAt), " "), ""
+			if chart != nil {
+				picture = spaces(chartAt-columnsOf(text)) + chart.draw(t, r.Step)
+			}
+			t.line(t.paint(text, tone...) + picture)
+			lead = spaces(remarkAt)
+		}
 	}
 }
 
