@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,7 +53,7 @@ func (s *tappedSocket) ReadFrom(payload []byte) (int, net.Addr, error) {
 
 type quicSetup struct {
 	version quic.Version
-	retry   bool
+	retry, reject0RTT bool
 }
 
 func listenUDP(tb testing.TB) net.PacketConn {
@@ -73,7 +74,12 @@ func recordQUIC(tb testing.TB, setup quicSetup, use func(testing.TB, http.RoundT
 	defer certified.Close()
 	serverSide := &quic.Transport{Conn: listenUDP(tb), VerifySourceAddress: func(net.Addr) bool { return setup.retry }}
 	defer serverSide.Close()
-	listener, err := serverSide.ListenEarly(http3.ConfigureTLSConfig(certified.TLS), nil)
+	var connections atomic.Int32
+	listener, err := serverSide.ListenEarly(http3.ConfigureTLSConfig(certified.TLS), &quic.Config{
+		GetConfigForClient: func(*quic.ClientInfo) (*quic.Config, error) {
+			return &quic.Config{Allow0RTT: connections.Add(1) == 1 || !setup.reject0RTT}, nil
+		},
+	})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -125,6 +131,21 @@ func TestHTTP3(t *testing.T) {
 			datagrams, keys := recordQUIC(t, setup, makeThreeCalls)
 			decrypt(t, encodeDatagrams(t, datagrams), keys).expect(t, threeCalls)
 		})
+	}
+}
+
+func TestQUICEarlyData(t *testing.T) {
+	for rejected, want := range map[bool]string{
+		// Go does not log the secret of 0-RTT data.
+		false: "GET https://api.test/large 200, !keys-not-in-log, !orphan-response",
+		true:  "GET https://api.test/large 200, GET https://api.test/limited 429",
+	} {
+		datagrams, keys := recordQUIC(t, quicSetup{reject0RTT: rejected}, func(tb testing.TB, r http.RoundTripper) {
+			call(tb, r, http.MethodGet, "/large", "")
+			r.(*http3.Transport).CloseIdleConnections()
+			call(tb, r, http3.MethodGet0RTT, "/limited", "")
+		})
+		decrypt(t, encodeDatagrams(t, datagrams), keys).expect(t, want)
 	}
 }
 
