@@ -31,6 +31,8 @@ type Analyzer struct {
 	nextSweep timeline.Instant
 	// now is the latest time in the capture.
 	now timeline.Instant
+	// clockStep is where the capture's clock last went back.
+	clockStep timeline.Origin
 }
 
 // New returns an analyzer that runs the rules.
@@ -113,13 +115,16 @@ func (a *Analyzer) Note(note timeline.Note) {
 	case timeline.ClockStep:
 		// No wait can be measured across the step, so everything starts afresh.
 		a.sweep(forever)
-		a.now, a.nextSweep = note.At, 0
+		a.now, a.nextSweep, a.clockStep = note.At, 0, note.Origin
 	}
 }
 
 // Add takes the next attempt from Compact.
 func (a *Analyzer) Add(attempt *Attempt) {
 	a.count(attempt)
+	if attempt.origin.Packet < a.clockStep.Packet && attempt.origin.File == a.clockStep.File {
+		return // it began on the old clock and ended on the new one
+	}
 	if attempt.Sent >= a.nextSweep {
 		a.sweep(attempt.Sent)
 		a.nextSweep = attempt.Sent.Add(sweepInterval)
