@@ -21,9 +21,7 @@ func TestMain(m *testing.M) {
 // TestScripts checks each promise of the command line, in testdata/script.
 func TestScripts(t *testing.T) {
 	testdata, err := filepath.Abs("testdata")
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -59,8 +57,13 @@ func run(stdin []byte, args ...string) (stdout, stderr []byte, code int) {
 func readFile(t *testing.T, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
+	check(t, err)
+	return data
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return data
 }

@@ -48,18 +48,8 @@ func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
 func (a *Analyzer) Exchange(exchange *timeline.Exchange) {
 	var attempt Attempt
 	if a.describe(exchange, &attempt) {
-		a.Add(&attempt)
+		a.add(&attempt)
 	}
-}
-
-// Compact reduces an exchange to the little that Add needs, for inputs that
-// have to be sorted first. It returns nil if there is nothing to judge.
-func (a *Analyzer) Compact(exchange *timeline.Exchange) *Attempt {
-	var attempt Attempt
-	if !a.describe(exchange, &attempt) {
-		return nil
-	}
-	return attempt.keep()
 }
 
 func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool {
@@ -72,8 +62,13 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 	if !exchange.Judgeable() {
 		return false
 	}
+	facts, err := a.describer.facts(exchange)
+	if err != nil {
+		a.coverage.Add(timeline.Note{Kind: timeline.UnreadableEntry, Detail: err.Error(), Host: site.host, Origin: exchange.Origin})
+		return false
+	}
 	*attempt = Attempt{
-		Facts:  a.describer.facts(exchange),
+		Facts:  facts,
 		Issued: cmp.Or(exchange.Issued, exchange.Sent), Sent: exchange.Sent, Answered: max(exchange.Received, exchange.Sent),
 		Status: int16(exchange.Response.Status), Outcome: exchange.Outcome,
 		protocol: exchange.Protocol, secure: request.Scheme == "https", connection: exchange.Connection,
@@ -119,8 +114,7 @@ func (a *Analyzer) Note(note timeline.Note) {
 	}
 }
 
-// Add takes the next attempt from Compact.
-func (a *Analyzer) Add(attempt *Attempt) {
+func (a *Analyzer) add(attempt *Attempt) {
 	a.count(attempt)
 	if attempt.origin.Packet < a.clockStep.Packet && attempt.origin.File == a.clockStep.File {
 		return // it began on the old clock and ended on the new one

@@ -22,22 +22,27 @@ type describer struct {
 	dialects *provider.Set
 	volatile func(host string) []string
 	agents   map[string]*sdk.SDK
+	signals  cache[provider.Signal]
+	sdks     cache[sdk.SDK]
 	identity identity
 }
 
 func newDescriber(dialects *provider.Set, settings Settings) *describer {
-	return &describer{dialects: dialects, volatile: settings.Volatile, agents: map[string]*sdk.SDK{}}
+	return &describer{
+		dialects: dialects, volatile: settings.Volatile, agents: map[string]*sdk.SDK{},
+		signals: cache[provider.Signal]{}, sdks: cache[sdk.SDK]{},
+	}
 }
 
-func (d *describer) facts(exchange *timeline.Exchange) Facts {
+// facts fails only for a saved entry. Its headers cannot stand in for what was
+// saved, since they no longer tell callers or bodies apart.
+func (d *describer) facts(exchange *timeline.Exchange) (Facts, error) {
 	if exchange.Saved != nil {
-		if facts, err := loadFacts(exchange.Saved); err == nil {
-			return facts
-		}
+		return d.load(exchange)
 	}
 	request := &exchange.Request
 	reading := d.dialects.Read(exchange)
-	facts := Facts{Signal: share(reading.Signal), Effect: reading.Effect, bucket: digestOf(reading.Bucket)}
+	facts := Facts{Signal: d.share(reading.Signal), Effect: reading.Effect, bucket: digestOf(reading.Bucket)}
 
 	id := &d.identity
 	id.start(exchange, d.volatile)
@@ -55,7 +60,7 @@ func (d *describer) facts(exchange *timeline.Exchange) Facts {
 	if len(reading.Items) > 0 {
 		facts.Batch = d.batch(&facts, reading.Items)
 	}
-	return facts
+	return facts, nil
 }
 
 func (d *describer) readHeaders(header timeline.Header, facts *Facts) sdk.Markers {
@@ -91,7 +96,7 @@ func (d *describer) batch(outer *Facts, items []provider.Item) *Batch {
 	for i, read := range items {
 		it := &batch.items[i]
 		*it = item{method: read.Method, target: read.Target, status: read.Status}
-		it.Facts = Facts{Signal: share(read.Signal), Effect: read.Effect, bucket: digestOf(read.Bucket)}
+		it.Facts = Facts{Signal: d.share(read.Signal), Effect: read.Effect, bucket: digestOf(read.Bucket)}
 		d.identity.describe(&it.Facts, read.Method, read.Target, timeline.Body{Data: read.Body, Size: int64(len(read.Body))})
 		it.inherit(outer, batch)
 	}
@@ -105,13 +110,11 @@ func (it *item) inherit(outer *Facts, batch *Batch) {
 	}
 }
 
-// share spares healthy exchanges an allocation.
-func share(signal provider.Signal) *provider.Signal {
+func (d *describer) share(signal provider.Signal) *provider.Signal {
 	if signal.Kind == provider.Success && signal.Hint.Source == provider.NoHint && signal.BadRetryAfter == "" {
 		return plainSuccess
 	}
-	kept := signal
-	return &kept
+	return d.signals.share(signal)
 }
 
 func locationOf(exchange *timeline.Exchange) uint64 {

@@ -121,6 +121,9 @@ func (p *policy) jitteredBackoff(firsts Schedule) string {
 	var early, late time.Duration
 	for _, schedule := range p.schedules {
 		for n, wait := range schedule[:min(len(schedule), 3)] {
+			if n > 0 && schedule.steep() {
+				break
+			}
 			bases = append(bases, wait>>n)
 		}
 		if len(schedule) > 1 {

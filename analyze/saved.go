@@ -108,7 +108,10 @@ func NewSanitiser(dialects *provider.Set, settings Settings) *Sanitiser {
 
 // Sanitise returns a copy of the exchange that holds its facts in Saved.
 func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, error) {
-	facts := s.describer.facts(exchange)
+	facts, err := s.describer.facts(exchange)
+	if err != nil {
+		return nil, err
+	}
 	saved := saveFacts(&facts)
 	saved.Version, saved.SDK, saved.Browser = savedVersion, facts.SDK.String(), facts.SDK.Browser
 	saved.Caller, saved.Credential = s.callers.of(facts.caller), s.credentials.of(facts.Credential)
@@ -125,7 +128,6 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 		Target: redact.Target(request.Target), Header: redact.Header(request.Header),
 	}
 	clean.Response = timeline.Response{Status: response.Status, Header: redact.Header(response.Header)}
-	var err error
 	clean.Saved, err = json.Marshal(saved)
 	return &clean, err
 }
@@ -144,34 +146,42 @@ func saveFacts(f *Facts) savedFacts {
 	}
 }
 
-func loadFacts(field []byte) (Facts, error) {
+var (
+	errSavedByNewer = errors.New("saved by a newer retrylint")
+	errSavedAltered = errors.New("the _retrylint field was altered")
+)
+
+func (d *describer) load(exchange *timeline.Exchange) (Facts, error) {
 	var saved savedFacts
-	if err := json.Unmarshal(field, &saved); err != nil {
-		return Facts{}, err
+	err := json.Unmarshal(exchange.Saved, &saved)
+	if saved.Version > savedVersion {
+		return Facts{}, errSavedByNewer
 	}
-	if saved.Version != savedVersion {
-		return Facts{}, errors.ErrUnsupported
+	if err != nil || saved.Version != savedVersion {
+		return Facts{}, errSavedAltered
 	}
-	facts := saved.facts()
-	facts.SDK, facts.caller, facts.Credential = sdk.Named(saved.SDK, saved.Browser), saved.Caller, saved.Credential
+	facts := d.restore(&saved)
+	// Each file numbers its callers from 1.
+	facts.caller = mix(digestOf(exchange.Origin.File), saved.Caller)
+	facts.SDK, facts.Credential = d.sdks.share(*sdk.Named(saved.SDK, saved.Browser)), saved.Credential
 	if len(saved.Items) > 0 {
 		facts.Batch = &Batch{}
 	}
 	for _, stored := range saved.Items {
-		it := item{Facts: stored.facts(), method: stored.Method, target: stored.Target, status: stored.Status}
+		it := item{Facts: d.restore(&stored.savedFacts), method: stored.Method, target: stored.Target, status: stored.Status}
 		it.inherit(&facts, facts.Batch)
 		facts.Batch.items = append(facts.Batch.items, it)
 	}
 	return facts, nil
 }
 
-func (s *savedFacts) facts() Facts {
+func (d *describer) restore(s *savedFacts) Facts {
 	signal := s.Signal
 	return Facts{
 		request: s.Request, route: s.Route, resource: s.Resource, bucket: s.Bucket, location: s.Location,
 		callID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted,
 		Body: named[BodyState](bodyNames, s.Body), bodySize: s.BodySize, Effect: named[provider.Effect](effectNames, s.Effect),
-		Signal: share(provider.Signal{
+		Signal: d.share(provider.Signal{
 			Kind: named[provider.Kind](kindNames, signal.Kind), Scope: named[provider.Scope](scopeNames, signal.Scope),
 			InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,
 			Dialect: signal.Dialect, Reason: signal.Reason, BadRetryAfter: signal.BadRetryAfter,

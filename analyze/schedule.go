@@ -52,6 +52,10 @@ func (s Schedule) Flat() bool {
 // climbs tells a backoff from a tiny base, such as 10, 20, 30 ms, from noise.
 func (s Schedule) climbs() bool { return slices.IsSorted(s) && s[len(s)-1] > 2*s[0] }
 
+// steep reports whether the first three waits each triple, which jitter around
+// a doubling bound seldom gives.
+func (s Schedule) steep() bool { return len(s) > 2 && s[1] > 3*s[0] && s[2] > 3*s[1] }
+
 // MostlyFlat is Flat but for a few long waits after a flat start: a busy
 // machine, or the pause between two runs of a loop.
 func (s Schedule) MostlyFlat() bool {

@@ -40,13 +40,16 @@ type Fixes struct {
 	Attempts string
 }
 
-// An SDK is a library at a version. The zero value is an unknown client.
+// An SDK is a library at a version.
 type SDK struct {
-	Library
+	*Library
 	Version string
 	// Browser says that requests may wait in a queue that packets do not show.
 	Browser bool
 }
+
+// unknown stands for a client that is not in the catalog.
+var unknown Library
 
 // String returns the name and version, or "" for an unknown client.
 func (s *SDK) String() string { return strings.TrimSpace(s.Name + " " + s.Version) }
@@ -56,25 +59,25 @@ func (s *SDK) String() string { return strings.TrimSpace(s.Name + " " + s.Versio
 func Recognise(agent string) *SDK {
 	agent = strings.ToLower(agent)
 	browser := strings.HasPrefix(agent, "mozilla/")
-	for _, library := range catalog {
+	for i, library := range catalog {
 		for _, token := range library.Tokens {
 			if _, rest, found := strings.Cut(agent, token); found {
-				return &SDK{Library: library, Version: leadingVersion(rest), Browser: browser}
+				return &SDK{Library: &catalog[i], Version: leadingVersion(rest), Browser: browser}
 			}
 		}
 	}
-	return &SDK{Browser: browser}
+	return &SDK{Library: &unknown, Browser: browser}
 }
 
 // Named returns the SDK whose String is given.
 func Named(nameAndVersion string, browser bool) *SDK {
 	name, version, _ := strings.Cut(nameAndVersion, " ")
-	for _, library := range catalog {
+	for i, library := range catalog {
 		if library.Name == name {
-			return &SDK{Library: library, Version: leadingVersion(version), Browser: browser}
+			return &SDK{Library: &catalog[i], Version: leadingVersion(version), Browser: browser}
 		}
 	}
-	return &SDK{Browser: browser}
+	return &SDK{Library: &unknown, Browser: browser}
 }
 
 // Discards reports whether this version mishandles a hint of that length.

@@ -15,13 +15,13 @@ import (
 // pipe of packets is read, announce gets each provisional finding. It reads
 // all that it can, and reports every input that failed.
 func (r *Reader) Analyze(names []string, analyzer *analyze.Analyzer, announce func(analyze.Finding)) error {
-	m := &merger{reader: r, analyzer: analyzer}
+	m := &merger{reader: r, analyzer: analyzer, entries: analyze.NewBacklog(analyzer)}
 	for _, name := range names {
 		s, err := r.open(name)
 		switch {
 		case err != nil:
 		case !s.packets:
-			err = r.read(s, m)
+			err = r.read(s, m.entries)
 		case s.live && len(names) == 1:
 			err = follow(r.start(s), analyzer, announce)
 		default:
@@ -38,7 +38,7 @@ func (r *Reader) Analyze(names []string, analyzer *analyze.Analyzer, announce fu
 type merger struct {
 	reader   *Reader
 	analyzer *analyze.Analyzer
-	entries  []*analyze.Attempt
+	entries  *analyze.Backlog
 	// waiting feeds start when the timeline reaches them, so that a directory
 	// of rotated captures does not have them all open at once.
 	waiting, active []*feed
@@ -55,14 +55,6 @@ type feed struct {
 	// at is the time of its next exchange.
 	at timeline.Instant
 }
-
-func (m *merger) Exchange(exchange *timeline.Exchange) {
-	if attempt := m.analyzer.Compact(exchange); attempt != nil {
-		m.entries = append(m.entries, attempt)
-	}
-}
-
-func (m *merger) Note(note timeline.Note) { m.analyzer.Note(note) }
 
 func (r *Reader) newFeed(s *source, amongOthers bool) *feed {
 	if !amongOthers || s.live || s.name == StandardInput {
@@ -93,9 +85,6 @@ func (s *scout) Exchange(exchange *timeline.Exchange) {
 func (s *scout) Note(timeline.Note) {}
 
 func (m *merger) run() {
-	slices.SortStableFunc(m.entries, func(a, b *analyze.Attempt) int {
-		return cmp.Or(cmp.Compare(a.Answered, b.Answered), cmp.Compare(a.Sent, b.Sent))
-	})
 	byTime := func(a, b *feed) int { return cmp.Compare(a.at, b.at) }
 	slices.SortStableFunc(m.waiting, byTime)
 	for len(m.waiting)+len(m.active) > 0 {
@@ -107,19 +96,12 @@ func (m *merger) run() {
 			m.activate()
 			continue
 		}
-		m.addEntries(next.at)
+		m.entries.Release(next.at)
 		m.analyzer.Exchange(next.batch[0].exchange)
 		next.batch = next.batch[1:]
 		m.advance(next)
 	}
-	m.addEntries(1<<63 - 1)
-}
-
-func (m *merger) addEntries(until timeline.Instant) {
-	for len(m.entries) > 0 && m.entries[0].Answered <= until {
-		m.analyzer.Add(m.entries[0])
-		m.entries[0], m.entries = nil, m.entries[1:]
-	}
+	m.entries.ReleaseAll()
 }
 
 func (m *merger) activate() {
