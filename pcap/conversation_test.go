@@ -60,6 +60,20 @@ func TestFraming(t *testing.T) {
 			client.send(get("/b"))
 			server.send(reply(200, ""))
 		}, "POST /a(x) 200, GET /b 200"},
+		{"a blank line before the first request", func(_ *wire, client, server *peer) {
+			client.send("\r\n" + get("/a"))
+			server.send(reply(200, ""))
+		}, "GET /a 200"},
+		{"start lines that servers and clients tolerate", func(_ *wire, client, server *peer) {
+			client.send("get  a http/1.1 \r\nHost: api.test\r\n\r\n")
+			server.send("http/1.1  429\r\nContent-Length: 0\r\n\r\n")
+		}, "get /a 429"},
+		{"a response to nonsense", func(_ *wire, client, server *peer) {
+			client.send("\x00nonsense that is no request at all", "and more")
+			server.send(reply(400, ""))
+			client.send(get("/a"))
+			server.send(reply(200, ""))
+		}, "GET /a 200, !orphan-response"},
 		{"a malformed response", func(_ *wire, client, server *peer) {
 			client.send(get("/a"))
 			server.send("oops\r\n")
@@ -173,6 +187,14 @@ func TestEndings(t *testing.T) {
 			client.send(get("/a"))
 			server.reset()
 			client, server = w.dial()
+			client.send(get("/b"))
+			server.send(reply(200, ""))
+		}, "GET /a dropped, GET /b 200"},
+		{"the ports are used again, and the handshake is lost", func(w *wire, client, server *peer) {
+			client.send(get("/a"))
+			server.reset()
+			w.wait(time.Minute)
+			client.next, server.next = client.next+1000, server.next+1000
 			client.send(get("/b"))
 			server.send(reply(200, ""))
 		}, "GET /a dropped, GET /b 200"},

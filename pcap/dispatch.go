@@ -31,9 +31,9 @@ type dispatcher struct {
 }
 
 func newDispatcher(opts Options, sink timeline.Sink) *dispatcher {
-	d := &dispatcher{capture: &stream.Capture{File: opts.File, Policy: opts.Policy, Sink: sink}, keys: opts.Keys}
-	if d.keys == nil {
-		d.keys = keylog.New()
+	d := &dispatcher{capture: &stream.Capture{File: opts.File, Policy: opts.Policy, Sink: sink}, keys: keylog.New()}
+	if opts.Keys != nil {
+		d.keys = opts.Keys.Fork()
 	}
 	live := opts.Ticks != nil
 	d.tls = tls.NewDecoder(d.keys, live)
@@ -44,10 +44,13 @@ func newDispatcher(opts Options, sink timeline.Sink) *dispatcher {
 
 func (d *dispatcher) dispatch(b *batch) {
 	for i := range b.frames {
-		if f := &b.frames[i]; f.kind == file.Secrets {
+		switch f := &b.frames[i]; f.kind {
+		case file.Secrets:
 			d.keys.Add(f.Payload)
 			d.retryDecryption()
-		} else {
+		case file.Event:
+			d.at.Packet++
+		default:
 			d.packet(f, b.frames[i+1:])
 		}
 	}
@@ -74,7 +77,7 @@ func (d *dispatcher) packet(f *frame, upcoming []frame) {
 	case link.UnknownLink:
 		d.note(timeline.Undecoded, fmt.Sprintf("a packet of link type %d", f.linkType))
 	case link.Opaque:
-		d.note(timeline.Undecoded, "a packet in IPsec or another tunnel")
+		d.note(timeline.Undecoded, "a packet that IPsec, Wi-Fi or a tunnel hides")
 	case link.Malformed:
 		if !f.short {
 			d.note(timeline.Undecoded, "a packet with malformed headers")

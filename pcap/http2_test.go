@@ -61,6 +61,14 @@ func overHTTP2(play func(w *wire, client, server *h2Peer)) func(*wire, *peer, *p
 
 func TestHTTP2Framing(t *testing.T) {
 	checkConversations(t, []conversation{
+		{"the table shrinks and grows before one block", overHTTP2(func(_ *wire, client, server *h2Peer) {
+			client.get(1, "/a")
+			server.status(1, 200, true)
+			client.encoder.SetMaxDynamicTableSize(1000)
+			client.encoder.SetMaxDynamicTableSize(4096)
+			client.get(3, "/a")
+			server.status(3, 429, true)
+		}), "GET /a 200, GET /a 429"},
 		{"interleaved and padded", overHTTP2(func(_ *wire, c, s *h2Peer) {
 			c.post(1, "/a")
 			c.get(3, "/b")

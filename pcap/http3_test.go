@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/gopacket/gopacket"
@@ -20,6 +22,7 @@ import (
 	"github.com/gopacket/gopacket/pcapgo"
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
+	"github.com/quic-go/quic-go/testutils/simnet"
 )
 
 type datagram struct {
@@ -47,61 +50,67 @@ func (s *tappedSocket) WriteTo(payload []byte, to net.Addr) (int, error) {
 
 func (s *tappedSocket) ReadFrom(payload []byte) (int, net.Addr, error) {
 	n, from, err := s.PacketConn.ReadFrom(payload)
-	s.keep(false, payload[:n])
+	if err == nil {
+		s.keep(false, payload[:n])
+	}
 	return n, from, err
 }
 
 type quicSetup struct {
-	version quic.Version
+	version           quic.Version
 	retry, reject0RTT bool
 }
 
-func listenUDP(tb testing.TB) net.PacketConn {
-	tb.Helper()
-	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { _ = socket.Close() })
-	return socket
+// recordQUIC returns the datagrams and the key log of quic-go's client and
+// server. Their network and clock are simulated, so that what is sent before
+// the handshake ends does not depend on the machine's load.
+func recordQUIC(t *testing.T, setup quicSetup, use func(testing.TB, http.RoundTripper)) (datagrams []datagram, keys string) {
+	t.Helper()
+	t.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true")
+	certified := httptest.NewTLSServer(nil)
+	certified.Close()
+	socket := &tappedSocket{}
+	synctest.Test(t, func(t *testing.T) {
+		network := &simnet.Simnet{Router: &simnet.PerfectRouter{}}
+		defer network.Close()
+		link := simnet.NodeBiDiLinkSettings{Latency: 5 * time.Millisecond}
+		server := network.NewEndpoint(&net.UDPAddr{IP: net.IP{10, 0, 0, 2}, Port: 443}, link)
+		defer serveQUIC(t, server, certified.TLS, setup)()
+
+		socket.PacketConn = network.NewEndpoint(&net.UDPAddr{IP: net.IP{10, 0, 0, 1}, Port: 40000}, link)
+		client := &quic.Transport{Conn: socket}
+		transport := &http3.Transport{
+			TLSClientConfig: &tls.Config{InsecureSkipVerify: true, KeyLogWriter: socket, ClientSessionCache: tls.NewLRUClientSessionCache(1)},
+			QUICConfig:      &quic.Config{Versions: []quic.Version{max(setup.version, quic.Version1)}},
+			Dial: func(ctx context.Context, _ string, tlsConfig *tls.Config, config *quic.Config) (*quic.Conn, error) {
+				return client.DialEarly(ctx, server.LocalAddr(), tlsConfig, config)
+			},
+		}
+		defer client.Close()
+		defer transport.Close()
+		use(t, transport)
+	})
+	return socket.datagrams, socket.keys.String()
 }
 
-// recordQUIC returns the datagrams and the key log of quic-go's client and server.
-func recordQUIC(tb testing.TB, setup quicSetup, use func(testing.TB, http.RoundTripper)) ([]datagram, string) {
-	tb.Helper()
-	tb.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true")
-	certified := httptest.NewTLSServer(nil)
-	defer certified.Close()
-	serverSide := &quic.Transport{Conn: listenUDP(tb), VerifySourceAddress: func(net.Addr) bool { return setup.retry }}
-	defer serverSide.Close()
+func serveQUIC(t *testing.T, socket net.PacketConn, config *tls.Config, setup quicSetup) (stop func()) {
+	t.Helper()
+	transport := &quic.Transport{Conn: socket, VerifySourceAddress: func(net.Addr) bool { return setup.retry }}
 	var connections atomic.Int32
-	listener, err := serverSide.ListenEarly(http3.ConfigureTLSConfig(certified.TLS), &quic.Config{
+	listener, err := transport.ListenEarly(http3.ConfigureTLSConfig(config), &quic.Config{
 		GetConfigForClient: func(*quic.ClientInfo) (*quic.Config, error) {
 			return &quic.Config{Allow0RTT: connections.Add(1) == 1 || !setup.reject0RTT}, nil
 		},
 	})
 	if err != nil {
-		tb.Fatal(err)
+		t.Fatal(err)
 	}
 	server := &http3.Server{Handler: http.HandlerFunc(throttleAPI)}
 	go func() { _ = server.ServeListener(listener) }()
-	defer server.Close()
-
-	socket := &tappedSocket{PacketConn: listenUDP(tb)}
-	clientSide := &quic.Transport{Conn: socket}
-	defer clientSide.Close()
-	transport := &http3.Transport{
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: true, KeyLogWriter: socket, ClientSessionCache: tls.NewLRUClientSessionCache(1)},
-		QUICConfig:      &quic.Config{Versions: []quic.Version{max(setup.version, quic.Version1)}},
-		Dial: func(ctx context.Context, _ string, tlsConfig *tls.Config, config *quic.Config) (*quic.Conn, error) {
-			return clientSide.DialEarly(ctx, listener.Addr(), tlsConfig, config)
-		},
+	return func() {
+		_ = server.Close()
+		_ = transport.Close()
 	}
-	use(tb, transport)
-	_ = transport.Close()
-	socket.Lock()
-	defer socket.Unlock()
-	return slices.Clone(socket.datagrams), socket.keys.String()
 }
 
 func encodeDatagrams(tb testing.TB, datagrams []datagram) []byte {
@@ -143,9 +152,20 @@ func TestQUICEarlyData(t *testing.T) {
 		datagrams, keys := recordQUIC(t, quicSetup{reject0RTT: rejected}, func(tb testing.TB, r http.RoundTripper) {
 			call(tb, r, http.MethodGet, "/large", "")
 			r.(*http3.Transport).CloseIdleConnections()
+			if rejected {
+				// quic-go leaves it to its caller to send a rejected request again.
+				request, _ := http.NewRequestWithContext(tb.Context(), http3.MethodGet0RTT, "https://api.test/limited", http.NoBody)
+				if _, err := r.RoundTrip(request); !errors.Is(err, quic.Err0RTTRejected) { //nolint:bodyclose // There is no response.
+					tb.Fatalf("0-RTT was not rejected: %v", err)
+				}
+				r.(*http3.Transport).TLSClientConfig.ClientSessionCache = nil
+			}
 			call(tb, r, http3.MethodGet0RTT, "/limited", "")
 		})
-		decrypt(t, encodeDatagrams(t, datagrams), keys).expect(t, want)
+		// quic-go may go on to reset the rejected stream, whose bytes are then missing.
+		if got := decrypt(t, encodeDatagrams(t, datagrams), keys).summary(); strings.TrimSuffix(got, ", !gap") != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
 	}
 }
 
@@ -164,6 +184,8 @@ func TestQUICKeyUpdates(t *testing.T) {
 func TestQUICConnectionsThatShareASocket(t *testing.T) {
 	datagrams, keys := recordQUIC(t, quicSetup{}, func(tb testing.TB, r http.RoundTripper) {
 		first := r.(*http3.Transport)
+		// A resumed session would begin with 0-RTT data, whose secret Go does not log.
+		first.TLSClientConfig.ClientSessionCache = nil
 		second := &http3.Transport{TLSClientConfig: first.TLSClientConfig, Dial: first.Dial}
 		defer second.Close()
 		call(tb, first, http.MethodPost, "/limited", "why")
@@ -219,12 +241,8 @@ func TestLosingAnyQUICPacketIsDeclared(t *testing.T) {
 	}
 }
 
-func BenchmarkHTTP3(b *testing.B) {
-	const calls = 200
-	datagrams, keys := recordQUIC(b, quicSetup{}, func(tb testing.TB, r http.RoundTripper) {
-		for range calls {
-			call(tb, r, http.MethodGet, "/large", "")
-		}
-	})
-	benchmarkDecrypt(b, encodeDatagrams(b, datagrams), keys, calls)
+func FuzzQUIC(f *testing.F) {
+	capture, keys := readSample(f, "http3")
+	f.Add(capture)
+	f.Fuzz(func(_ *testing.T, capture []byte) { readDamaged(capture, keys) })
 }

@@ -17,12 +17,16 @@ type KeyLog = keylog.Log
 // OpenKeyLog reads files in the SSLKEYLOGFILE format.
 func OpenKeyLog(paths ...string) (*KeyLog, error) { return keylog.Open(paths...) }
 
+// FollowKeyLog is OpenKeyLog for a live capture, whose program may not have
+// created the files yet.
+func FollowKeyLog(paths ...string) (*KeyLog, error) { return keylog.Follow(paths...) }
+
 // Options say how to read a capture.
 type Options struct {
 	// File names the input in each Origin.
 	File   string
 	Policy timeline.BodyPolicy
-	// Keys is nil if no key log was given. A capture's own secrets are added to it.
+	// Keys is nil if no key log was given. Several captures may share it at once.
 	Keys *KeyLog
 	// Ticks is set for a live capture. On each tick the reader looks for new
 	// keys, and stops waiting for packets that the capture has dropped.

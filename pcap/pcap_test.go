@@ -92,7 +92,7 @@ func TestDamage(t *testing.T) {
 	client.send(get("/a"))
 	server.send(reply(200, ""))
 	good := string(encode(t, w.packets))
-	otherLink := good[:20] + "\x69" + good[21:]
+	otherLink := good[:20] + "\xbd" + good[21:]
 	for _, c := range []struct{ name, capture, want, wantError string }{
 		{"cut in the last packet", good + good[24:50], "GET /a 200, !cut-off", ""},
 		{"two captures joined", good[:24] + good, "GET /a 200", ""},

@@ -25,6 +25,8 @@ const (
 	Packet
 	// Secrets is the text of a TLS key log.
 	Secrets
+	// Event is no packet, but Wireshark numbers it as one.
+	Event
 )
 
 // A Record is one unit of a capture file.

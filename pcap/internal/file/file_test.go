@@ -27,6 +27,8 @@ func records(data []byte) (lines []string, err error) {
 			lines = append(lines, fmt.Sprintf("%s link=%d time=%d short=%v", r.Data, r.Link, r.Time, r.Short))
 		case Secrets:
 			lines = append(lines, "secrets "+string(r.Data))
+		case Event:
+			lines = append(lines, "event")
 		case Other:
 		}
 	}
@@ -82,9 +84,9 @@ func TestRecords(t *testing.T) {
 		},
 		"a second section, with its own byte order and clock": {slices.Concat(nextGeneration, section,
 			block(interfaceBlock, [4]uint16{101}, [2]uint16{resolutionOption, 1}, [4]byte{0x82}, [2]uint16{offsetOption, 8}, int64(10)),
-			block(secretsBlock, [2]uint32{tlsKeyLog, 3}, []byte("key\x00")),
+			block(secretsBlock, [2]uint32{tlsKeyLog, 3}, []byte("key\x00")), block(customBlock, uint32(1)),
 			block(enhancedPacketBlock, [5]uint32{0, 0, 5, 4, 4}, []byte("data")),
-		), []string{abc, "secrets key", "data link=101 time=11250000000 short=false"}},
+		), []string{abc, "secrets key", "event", "data link=101 time=11250000000 short=false"}},
 	} {
 		if got, err := records(c.data); !Detect(c.data) || err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q and error %v", name, got, err)

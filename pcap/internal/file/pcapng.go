@@ -15,7 +15,10 @@ const (
 	obsoletePacketBlock = 2
 	simplePacketBlock   = 3
 	enhancedPacketBlock = 6
+	journalBlock        = 9
 	secretsBlock        = 10
+	customBlock         = 0x00000bad
+	localCustomBlock    = 0x40000bad
 
 	byteOrderMagic = 0x1a2b3c4d
 	tlsKeyLog      = 0x544c534b
@@ -61,6 +64,8 @@ func (p *Parser) blockBody(blockType uint32, body []byte, record *Record) error 
 		return p.packet(blockType, body, record)
 	case simplePacketBlock:
 		*record = Record{Kind: Packet}
+	case journalBlock, customBlock, localCustomBlock:
+		*record = Record{Kind: Event}
 	case sectionBlock:
 		p.format, p.interfaces = nextGeneration, p.interfaces[:0]
 	case interfaceBlock:

@@ -19,6 +19,17 @@ var commonMethods = []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "O
 // DetectRequest reports whether bytes look like the start of a request. It is
 // strict, since they may be any protocol, or the middle of a body.
 func DetectRequest(data []byte) bool {
+	data = bytes.TrimLeft(data, "\r\n")
+	if hasUsualStart(data) {
+		return true
+	}
+	line, _, _ := cutLine(data)
+	_, _, ok := parseRequestLine(line)
+	return ok
+}
+
+// hasUsualStart needs only the first bytes of a request line.
+func hasUsualStart(data []byte) bool {
 	method, target, _ := bytes.Cut(data[:min(len(data), maxMethod+len(" https://"))], []byte(" "))
 	if len(method) < len("GET") || len(target) == 0 || bytes.ContainsFunc(method, func(c rune) bool { return (c < 'A' || c > 'Z') && c != '-' }) {
 		return false
@@ -67,19 +78,25 @@ func equalFold(data []byte, text string) bool {
 
 func parseStatus(line []byte) (status int, ok bool) {
 	const at = len("HTTP/1.1 ")
-	if len(line) < at+3 || !overlaps(line, versionPrefix) || line[at-1] != ' ' {
+	if len(line) < at || !hasPrefixFold(line, versionPrefix) || line[at-1] != ' ' {
 		return 0, false
 	}
-	number, ok := parseNumber(line[at:at+3], 10)
+	code := bytes.TrimSpace(line[at:])
+	if len(code) < 3 {
+		return 0, false
+	}
+	number, ok := parseNumber(code[:3], 10)
 	return int(number), ok && number >= 100
 }
 
+// parseRequestLine allows extra spaces, as RFC 9112 lets a server do.
 func parseRequestLine(line []byte) (method string, target []byte, ok bool) {
+	line = bytes.TrimSpace(line)
 	first, last := bytes.IndexByte(line, ' '), bytes.LastIndexByte(line, ' ')
-	if first <= 0 || first > maxMethod || last <= first+1 || !bytes.HasPrefix(line[last+1:], []byte(versionPrefix)) {
+	if first <= 0 || first > maxMethod || last <= first+1 || !hasPrefixFold(line[last+1:], versionPrefix) {
 		return "", nil, false
 	}
-	name, target := line[:first], line[first+1:last]
+	name, target := line[:first], bytes.TrimSpace(line[first:last])
 	for _, common := range commonMethods {
 		if string(name) == common {
 			return common, target, true

@@ -1,6 +1,9 @@
 package http2
 
 import (
+	"cmp"
+	"encoding/binary"
+
 	"golang.org/x/net/http2"
 	"golang.org/x/net/http2/hpack"
 
@@ -74,10 +77,31 @@ func (d *direction) decodeBlock() error {
 		return http2.ConnectionError(http2.ErrCodeFrameSize)
 	}
 	d.head.Start(&d.conn.Headers)
-	if _, err := d.fields.Write(d.payload[prefix:]); err != nil {
+	// A block may begin with two changes of the table's size (RFC 7541, 4.2), but
+	// the decoder takes only one in each.
+	block := d.payload[prefix:]
+	first := sizeUpdateLength(block)
+	return cmp.Or(d.decode(block[:first]), d.decode(block[first:]))
+}
+
+func (d *direction) decode(block []byte) error {
+	if _, err := d.fields.Write(block); err != nil {
 		return err
 	}
 	return d.fields.Close()
+}
+
+// sizeUpdateLength returns 0 unless the block begins with a change of size.
+func sizeUpdateLength(block []byte) int {
+	const update, longUpdate = 0b001_00000, 0b001_11111
+	switch {
+	case len(block) == 0 || block[0] < update || block[0] > longUpdate:
+		return 0
+	case block[0] < longUpdate:
+		return 1
+	}
+	_, n := binary.Uvarint(block[1:])
+	return 1 + max(n, 0)
 }
 
 func (d *direction) deliverHead(at stream.Stamp) {

@@ -91,10 +91,10 @@ func (f *file) Write(p []byte) (int, error) {
 	return f.source.Write(p)
 }
 
-// resume seeks to where the last read ended, unless the file has been written
+// resume seeks to where its own last read ended, unless the file has been written
 // anew, as it is by a program that truncates its key log on every run.
 func (f *file) resume(in *os.File) bool {
-	if f.offset == 0 {
+	if len(f.tail) == 0 {
 		return false
 	}
 	tail := make([]byte, len(f.tail))

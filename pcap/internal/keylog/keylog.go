@@ -4,6 +4,7 @@ package keylog
 import (
 	"bytes"
 	"encoding/hex"
+	"maps"
 
 	"retrylint/timeline"
 )
@@ -49,6 +50,16 @@ type Log struct {
 
 // New returns a log with no secrets.
 func New() *Log { return &Log{recent: secrets{}} }
+
+// Fork returns a log with the same secrets and files, for another goroutine.
+// Logs may be forked at once, as long as the original does not change.
+func (l *Log) Fork() *Log {
+	fork := &Log{initial: l.initial, older: l.older, recent: maps.Clone(l.recent), given: l.given}
+	for _, f := range l.files {
+		fork.files = append(fork.files, &file{path: f.path, seen: f.seen, offset: f.offset})
+	}
+	return fork
+}
 
 // Add reads the whole text of a key log, such as a pcapng secrets block.
 func (l *Log) Add(text []byte) {

@@ -77,6 +77,19 @@ func TestFileThatIsWrittenAnew(t *testing.T) {
 	}
 }
 
+func TestForksGrowApart(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "keys")
+	write(t, path, line(1)+"\n")
+	log, _ := Open(path)
+	first, second := log.Fork(), log.Fork()
+	first.Add([]byte(line(2)))
+	write(t, path, line(1)+"\n"+line(3))
+	second.Poll()
+	if !has(first, 1) || !has(first, 2) || has(first, 3) || has(second, 2) || !has(second, 3) || has(log, 2) || has(log, 3) {
+		t.Error("a secret is missing, or reached another log")
+	}
+}
+
 func TestGrowthIsBounded(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "keys")
 	write(t, path, line(1))

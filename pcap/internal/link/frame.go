@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/gopacket/gopacket"
@@ -11,13 +12,17 @@ import (
 const (
 	linkRawBSD      = 12
 	linkRawOpenBSD  = 14
+	linkCiscoHDLC   = 104
 	linkPKTAPDarwin = 149
+	linkPPI         = 192
 	linkNFLOG       = 239
 	linkPKTAP       = 258
 
 	etherTypeOldQinQ  = 0x9100
 	etherTypeMACsec   = 0x88e5
 	etherTypeERSPAN3  = 0x22eb
+	etherTypeVNTag    = 0x8926
+	etherTypeBackbone = 0x88e7
 	pppIPv4, pppIPv6  = 0x21, 0x57
 	nflogPayloadField = 9
 )
@@ -38,6 +43,16 @@ func linkStep(linkType layers.LinkType) step {
 		return (*Decoder).decodeNFLOG
 	case linkPKTAP, linkPKTAPDarwin:
 		return (*Decoder).decodePKTAP
+	case layers.LinkTypePPP, layers.LinkTypePPP_HDLC:
+		return (*Decoder).decodePPP
+	case linkCiscoHDLC:
+		return (*Decoder).decodeCiscoHDLC
+	case linkPPI:
+		return (*Decoder).decodePPI
+	case layers.LinkTypeIEEE80211Radio:
+		return (*Decoder).decodeRadiotap
+	case layers.LinkTypeIEEE802_11:
+		return (*Decoder).decodeWiFi
 	}
 	return (*Decoder).unknownLink
 }
@@ -58,7 +73,17 @@ func etherStep(etherType layers.EthernetType) step {
 		return (*Decoder).decodeMPLS
 	case layers.EthernetTypeERSPAN:
 		return (*Decoder).decodeERSPAN
-	case etherTypeMACsec, etherTypeERSPAN3, layers.EthernetTypePPP:
+	case etherTypeERSPAN3:
+		return (*Decoder).decodeERSPAN3
+	case etherTypeVNTag:
+		return (*Decoder).decodeVNTag
+	case etherTypeBackbone:
+		return (*Decoder).decodeBackbone
+	case layers.EthernetTypeLLC:
+		return (*Decoder).decodeSNAP
+	case layers.EthernetTypePPP:
+		return (*Decoder).decodePPP
+	case etherTypeMACsec:
 		return (*Decoder).opaque
 	}
 	return (*Decoder).irrelevant
@@ -78,12 +103,23 @@ func (d *Decoder) decodeVLAN(data []byte) (step, []byte) {
 	return etherStep(d.vlan.Type), d.vlan.Payload
 }
 
-func (d *Decoder) decodeSLL(data []byte) (step, []byte)  { return d.decodeCooked(data, 16, 14) }
-func (d *Decoder) decodeSLL2(data []byte) (step, []byte) { return d.decodeCooked(data, 20, 0) }
-
-// decodeCooked reads the headers of "tcpdump -i any". gopacket refuses those of
+// decodeSLL reads the header of "tcpdump -i any". gopacket refuses those of
 // interfaces with long addresses, such as InfiniBand and IPv6 tunnels.
-func (d *Decoder) decodeCooked(data []byte, size, typeOffset int) (step, []byte) {
+func (d *Decoder) decodeSLL(data []byte) (step, []byte)       { return d.skipTyped(data, 16, 14) }
+func (d *Decoder) decodeSLL2(data []byte) (step, []byte)      { return d.skipTyped(data, 20, 0) }
+func (d *Decoder) decodeCiscoHDLC(data []byte) (step, []byte) { return d.skipTyped(data, 4, 2) }
+func (d *Decoder) decodeVNTag(data []byte) (step, []byte)     { return d.skipTyped(data, 6, 4) }
+func (d *Decoder) decodeBackbone(data []byte) (step, []byte)  { return d.skipTyped(data, 18, 16) }
+
+func (d *Decoder) decodeSNAP(data []byte) (step, []byte) {
+	if !bytes.HasPrefix(data, []byte("\xaa\xaa\x03\x00\x00")) {
+		return d.settle(Irrelevant)
+	}
+	return d.skipTyped(data, 8, 6)
+}
+
+// skipTyped passes over a header of a fixed size that holds an EtherType.
+func (d *Decoder) skipTyped(data []byte, size, typeOffset int) (step, []byte) {
 	if len(data) < size {
 		return d.settle(Malformed)
 	}
@@ -103,14 +139,29 @@ func (d *Decoder) decodeERSPAN(data []byte) (step, []byte) {
 	return d.skip(8, (*Decoder).decodeEthernet, data)
 }
 
-func (d *Decoder) decodePPPoE(data []byte) (step, []byte) {
-	if len(data) < 8 {
-		return d.settle(Malformed)
+func (d *Decoder) decodeERSPAN3(data []byte) (step, []byte) {
+	if hasSubheader := len(data) >= 12 && data[11]&1 != 0; hasSubheader {
+		return d.skip(20, (*Decoder).decodeEthernet, data)
 	}
-	if protocol := binary.BigEndian.Uint16(data[6:]); protocol != pppIPv4 && protocol != pppIPv6 {
+	return d.skip(12, (*Decoder).decodeEthernet, data)
+}
+
+func (d *Decoder) decodePPPoE(data []byte) (step, []byte) {
+	return d.skip(6, (*Decoder).decodePPP, data)
+}
+
+// decodePPP allows for a sender that leaves out the constant leading bytes.
+func (d *Decoder) decodePPP(data []byte) (step, []byte) {
+	data = bytes.TrimPrefix(bytes.TrimPrefix(data, []byte{0xff, 0x03}), []byte{0})
+	switch {
+	case len(data) == 0:
+		return d.settle(Malformed)
+	case data[0] == pppIPv4 || data[0] == pppIPv6:
+		return (*Decoder).decodeIP, data[1:]
+	case data[0] == 0x80 || data[0]&0xf0 == 0xc0: // control protocols
 		return d.settle(Irrelevant)
 	}
-	return (*Decoder).decodeIP, data[8:]
+	return d.settle(Opaque)
 }
 
 func (d *Decoder) decodeMPLS(data []byte) (step, []byte) {

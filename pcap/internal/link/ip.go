@@ -11,6 +11,7 @@ const (
 	vxlanPort      = 4789
 	linuxVXLANPort = 8472
 	genevePort     = 6081
+	gtpPort        = 2152
 
 	ipv6HeaderSize = 40
 )
@@ -29,7 +30,9 @@ func protocolStep(protocol layers.IPProtocol) step {
 		return (*Decoder).decodeIPv6Extension
 	case layers.IPProtocolIPv6Fragment:
 		return (*Decoder).decodeIPv6Fragment
-	case layers.IPProtocolESP, layers.IPProtocolAH:
+	case layers.IPProtocolAH:
+		return (*Decoder).decodeAH
+	case layers.IPProtocolESP:
 		return (*Decoder).opaque
 	}
 	return (*Decoder).irrelevant
@@ -103,6 +106,14 @@ func (d *Decoder) defragment(id uint32, protocol layers.IPProtocol, piece fragme
 	return protocolStep(protocol), whole
 }
 
+// decodeAH passes over the header of IPsec that signs but does not encrypt.
+func (d *Decoder) decodeAH(data []byte) (step, []byte) {
+	if len(data) < 2 {
+		return d.settle(Malformed)
+	}
+	return d.skip(4*(int(data[1])+2), protocolStep(layers.IPProtocol(data[0])), data)
+}
+
 func (d *Decoder) decodeGRE(data []byte) (step, []byte) {
 	if d.gre.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
 		return d.settle(Malformed)
@@ -146,6 +157,11 @@ func (d *Decoder) decodeUDP(data []byte) (step, []byte) {
 	case genevePort:
 		if d.geneve = (layers.Geneve{}); d.geneve.DecodeFromBytes(udp.Payload, gopacket.NilDecodeFeedback) == nil {
 			return etherStep(d.geneve.Protocol), d.geneve.Payload
+		}
+	case gtpPort:
+		const userData = 0xff
+		if gtp := new(layers.GTPv1U); gtp.DecodeFromBytes(udp.Payload, gopacket.NilDecodeFeedback) == nil && gtp.MessageType == userData {
+			return (*Decoder).decodeIP, gtp.Payload
 		}
 	}
 	packet.Src.Port, packet.Dst.Port, packet.Payload = uint16(udp.SrcPort), uint16(udp.DstPort), udp.Payload

@@ -30,6 +30,7 @@ func udp(port int, payload string) string {
 var (
 	segment = number(9) + number(80) + zeros(8) + "\x50\x10" + zeros(6) + "data"
 	inner   = ipv4(6, segment)
+	snap    = "\xaa\xaa\x03" + zeros(3) + number(0x800)
 )
 
 const (
@@ -54,6 +55,17 @@ var frames = []struct {
 	{"VXLAN", 101, ipv4(17, udp(4789, "\x08"+zeros(7)+ether(0x800)+inner)), wantIPv4},
 	{"Geneve", 101, ipv4(17, udp(6081, zeros(2)+number(0x800)+zeros(4)+inner)), wantIPv4},
 	{"ERSPAN", 101, ipv4(47, "\x10\x00"+number(0x88be)+zeros(12)+ether(0x800)+inner), wantIPv4},
+	{"ERSPAN III", 101, ipv4(47, zeros(2)+number(0x22eb)+zeros(12)+ether(0x800)+inner), wantIPv4},
+	{"PPP in GRE", 101, ipv4(47, zeros(2)+number(0x880b)+"\x21"+inner), wantIPv4},
+	{"GTP", 101, ipv4(17, udp(2152, "\x30\xff"+number(len(inner))+zeros(4)+inner)), wantIPv4},
+	{"authentication header", 101, ipv4(51, "\x06\x01"+zeros(10)+segment), wantIPv4},
+	{"PPP", 9, "\xff\x03" + number(0x21) + inner, wantIPv4},
+	{"Cisco HDLC", 104, zeros(2) + number(0x800) + inner, wantIPv4},
+	{"VN-Tag", 1, ether(0x8926) + zeros(4) + number(0x800) + inner, wantIPv4},
+	{"provider backbone", 1, ether(0x88e7) + zeros(4) + ether(0x800) + inner, wantIPv4},
+	{"802.3", 1, ether(len(snap+inner)) + snap + inner, wantIPv4},
+	{"Wi-Fi with radiotap and a checksum", 127, zeros(2) + "\x08" + zeros(5) + "\x88\x01" + zeros(24) + snap + inner + zeros(4), wantIPv4},
+	{"Wi-Fi with PPI", 192, zeros(2) + "\x08\x00\x69" + zeros(3) + "\x08\x02" + zeros(22) + snap + inner, wantIPv4},
 	{"IPv4 in IPv6", 101, ipv6(44, 4, inner), wantIPv4},
 	{"IPv6 options", 101, ipv6(32, 60, "\x06"+zeros(7)+segment), wantIPv6},
 	{"IPv6 from segmentation offload", 101, ipv6(0, 6, segment), wantIPv6},

@@ -69,6 +69,9 @@ type search struct {
 	// lostFrom says which sides had a gap.
 	lostFrom  [2]bool
 	socksLeft int
+	// awaitsReply says that the client made no sense, but the server may yet
+	// answer it in HTTP.
+	awaitsReply bool
 }
 
 type piece struct {
@@ -85,13 +88,15 @@ func (s *sniffer) side(from stream.Side) stream.Side {
 }
 
 func (s *sniffer) Data(from stream.Side, data []byte, at stream.Stamp) {
+	s.heard[from] = true
 	if s.handler != nil {
-		s.heard[from] = true
 		s.handler.Data(s.side(from), data, at)
 		return
 	}
+	if from == stream.Client && s.search.awaitsReply {
+		return
+	}
 	latest := piece{from, data, at}
-	s.heard[from] = true
 	if prefix := s.search.prefix; len(prefix.data) > 0 {
 		s.search.prefix = piece{}
 		if prefix.from == from && !(s.isAdrift() && len(data) >= enough && http1.DetectRequest(data)) {
@@ -150,7 +155,7 @@ func (s *sniffer) recognise(p piece) bool {
 }
 
 func (s *sniffer) openHTTP1(conn *stream.Conn) stream.Handler {
-	if s.isAdrift() {
+	if s.isAdrift() || s.search.awaitsReply {
 		return http1.Join(conn, &s.search.successors)
 	}
 	return http1.New(conn, &s.search.successors)

@@ -22,6 +22,8 @@ func (s *sniffer) passOver(p piece) {
 		search.socksLeft--
 	case p.from == stream.Client && search.socksLeft == 0 && isSOCKS(p.data):
 		search.socksLeft = socksTurns
+	case p.from == stream.Client && search.socksLeft == 0:
+		search.awaitsReply = true
 	default:
 		s.handler, s.search = stream.Discard, nil
 	}
@@ -48,7 +50,7 @@ func (s *sniffer) noteUnrecognised(at stream.Stamp) {
 	const httpsPort = 443
 	conn, lost, skipped := s.search.conn, s.search.lost, s.search.skipped
 	switch {
-	case lost.Packet == 0 && skipped.Packet == 0, isOtherService(conn.Server.Port()):
+	case lost.Packet == 0 && skipped.Packet == 0, s.search.awaitsReply, isOtherService(conn.Server.Port()):
 	case conn.Server.Port() == httpsPort && !conn.Secure:
 		conn.Note(timeline.Undecryptable, handshake.NotCaptured, at)
 	case lost.Packet != 0:

@@ -1,6 +1,8 @@
 package tcp
 
 import (
+	"time"
+
 	"retrylint/pcap/internal/link"
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
@@ -12,6 +14,8 @@ const (
 	maxWindow = 1 << 27
 	// maxLateSYN is how many bytes may overtake their connection's SYN.
 	maxLateSYN = 1 << 16
+	// maxInFlight is how long after a reset new bytes may still be on their way.
+	maxInFlight = time.Second
 )
 
 // A sequence is a TCP sequence number, which wraps around.
@@ -104,8 +108,12 @@ func (f *flow) isSupersededBy(packet *link.Packet, from stream.Side, at stream.S
 		return !h.owns(seq+1) && f.anchored
 	case packet.SYN:
 		return !h.owns(seq+1) || f.closed && at.Time > f.lastSeen
+	case len(packet.Payload) == 0 || packet.RST || !h.started:
+		return false
+	case f.closed && at.Time.Sub(f.lastSeen) > maxInFlight:
+		return seq.since(h.first) < 0 || seq.since(h.next) >= 0
 	}
-	return len(packet.Payload) > 0 && !packet.RST && h.started && !seq.near(h.next)
+	return !seq.near(h.next)
 }
 
 // A segment is the part of a packet that takes a place in the stream.
