@@ -124,8 +124,7 @@ func (a *Analyzer) add(attempt *Attempt) {
 		a.nextSweep = attempt.Sent.Add(sweepInterval)
 	}
 	a.now = max(a.now, attempt.Answered)
-	attempt.busy = attempt.Issued < attempt.site.lastAnswered
-	attempt.site.lastAnswered = attempt.Answered
+	attempt.site.observe(attempt)
 	if attempt.endpoint.Method != http.MethodOptions {
 		a.follow(attempt)
 	}

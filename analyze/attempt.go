@@ -36,6 +36,8 @@ type Attempt struct {
 	During *Attempt
 	// SameLimit says that the two requests are known to share that limit.
 	SameLimit bool
+	// lastSignedIn is when a request with a credential last went to the host.
+	lastSignedIn timeline.Instant
 	// busy says that the client had other requests to the host in flight.
 	busy bool
 	// announced has a bit for each rule already shown live for this call.

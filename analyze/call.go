@@ -15,8 +15,8 @@ type Call struct {
 	// a 5xx or a drop.
 	Attempts, Transient int
 
-	// Poll says that the attempts keep a pace set before the failure, or go
-	// to a health check.
+	// Poll says that the attempts keep a pace set before the failure, go to
+	// a health check, or are held open by the server.
 	Poll bool
 	// Tangled says that identical calls ran side by side with nothing to tell
 	// them apart, so which attempt followed which is a guess.

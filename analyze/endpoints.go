@@ -26,6 +26,17 @@ type site struct {
 	inScope bool
 	// lastAnswered shows whether requests to it overlap.
 	lastAnswered timeline.Instant
+	// lastSignedIn is when the latest request with a credential left.
+	lastSignedIn timeline.Instant
+}
+
+// observe tells an attempt what went on at its host before it.
+func (s *site) observe(attempt *Attempt) {
+	attempt.busy, attempt.lastSignedIn = attempt.Issued < s.lastAnswered, s.lastSignedIn
+	s.lastAnswered = attempt.Answered
+	if attempt.Credential != 0 {
+		s.lastSignedIn = attempt.Sent
+	}
 }
 
 type endpointTally struct {

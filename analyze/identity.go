@@ -76,7 +76,7 @@ func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
 		switch {
 		case id.skips(facts, name, value):
 		case !hasValue && id.isFresh(name):
-		case id.isNow(value, queryClockSlack) && len(value) >= millisecondDigits:
+		case len(value) >= millisecondDigits && id.isNow(value, queryClockSlack):
 		case redact.IsCredentialParam(name):
 			id.addToken(value)
 		default:

@@ -121,7 +121,7 @@ func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
 			call.extend(e.attempts[pairs.next[i]], link, e.tolerance)
 		}
 		call.Tangled = call.Tangled || tangled && call.Attempts == 1
-		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace)
+		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace) || isLongPoll(call.Retries)
 		calls = append(calls, call)
 	}
 	return calls

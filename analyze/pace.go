@@ -1,9 +1,11 @@
 package analyze
 
 import (
+	"net/http"
 	"strings"
 	"time"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
@@ -107,6 +109,19 @@ func keepsPace(retries []Retry, pace time.Duration) bool {
 		}
 	}
 	return paced > 0 && 5*paced >= 4*judged
+}
+
+// isLongPoll recognises a read that the server holds open until a gateway
+// gives up on it. Asking again at once is how such a poll goes on.
+func isLongPoll(retries []Retry) bool {
+	const shortestHold = 20 * time.Second
+	for _, retry := range retries {
+		held := retry.After
+		if held.Effect != provider.Reads || held.Status != http.StatusGatewayTimeout || held.Answered.Sub(held.Sent) < shortestHold {
+			return false
+		}
+	}
+	return len(retries) > 0
 }
 
 func isHealthCheck(path string) bool {

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"time"
 
@@ -62,11 +63,20 @@ func (e *episode) pairWithin(pairs pairing, of window) pairing {
 // In a burst the last requests leave after the first answers have come, so
 // there only a request on the failed one's own connection counts as its retry.
 func (e *episode) mayFollow(failure, attempt *Attempt) bool {
+	if failure.challengeAnsweredBefore(attempt) {
+		return false
+	}
 	if !e.crowded {
 		return attempt.Issued >= failure.Answered.Add(-clockGrain)
 	}
 	inBurst := attempt.Issued.Sub(e.attempts[0].Answered) < e.tolerance
 	return attempt.Issued >= failure.Answered && (!inBurst || attempt.reusesConnectionOf(failure))
+}
+
+// challengeAnsweredBefore recognises the clients that send a credential only
+// once a 401 has asked for it, and do so anew for each call.
+func (a *Attempt) challengeAnsweredBefore(next *Attempt) bool {
+	return a.Status == http.StatusUnauthorized && a.Credential == 0 && next.lastSignedIn > a.Sent
 }
 
 func (a *Attempt) reusesConnectionOf(earlier *Attempt) bool {

@@ -108,6 +108,8 @@ func (p *policy) backoff() string {
 		return "fixed wait of " + FormatDuration(longest.Median())
 	case exact && (len(longest) > 2 || len(firsts) > 1 && firsts.Flat()):
 		return progression.Name + " from " + FormatDuration(progression.Base) + " with no jitter"
+	case len(longest) > 3 && slices.Max(longest) < 2*slices.Min(longest) && !p.growsSlowly:
+		return "waits about " + FormatDuration(roundBase(longest.Median())) + " with jitter"
 	case exact && !p.jitters:
 		return "exponential from " + FormatDuration(progression.Base)
 	}

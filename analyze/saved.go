@@ -91,11 +91,11 @@ type Sanitiser struct {
 	callers, credentials labels
 }
 
-// labels numbers digests in order of appearance, from 1.
+// labels numbers digests in order of appearance, from 1. None stays 0.
 type labels map[uint64]uint64
 
 func (l labels) of(digest uint64) uint64 {
-	if l[digest] == 0 {
+	if digest != 0 && l[digest] == 0 {
 		l[digest] = uint64(len(l) + 1)
 	}
 	return l[digest]

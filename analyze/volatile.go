@@ -16,6 +16,7 @@ const (
 	// how cache busters look.
 	queryClockSlack   = 2 * time.Second
 	millisecondDigits = 13
+	shortestSignature = 16
 )
 
 // A fieldRole says whether a query or body field is part of what is asked.
@@ -39,12 +40,21 @@ func (v *volatility) roleOf(name, value string) fieldRole {
 	case "idempotencykey", "idempotencytoken", "clienttoken", "clientrequesttoken", "messagededuplicationid":
 		return idempotencyField
 	case "", "cb", "cachebust", "cachebuster", "bust", "nocache", "rand", "random", "rnd",
-		"nonce", "noncestr", "signaturenonce", "signature", "sig", "sign", "hmac", "timestamp", "sentat",
+		"nonce", "noncestr", "signaturenonce", "signature", "sig", "hmac", "sentat",
 		"requestid", "reqid", "clientrequestid", "xrequestid", "correlationid", "traceid",
 		"attempt", "retry", "retrycount", "retryattempt",
 		"xamzdate", "xamzsignature", "xgoogdate", "xgoogsignature",
 		"oauthnonce", "oauthtimestamp", "oauthsignature":
 		return volatileField
+	case "sign":
+		if len(value) >= shortestSignature {
+			return volatileField
+		}
+	case "timestamp":
+		// A whole minute far from now is a time that is asked about.
+		if at, isTime := parseTime(value); !isTime || at.Second() != 0 || v.isFresh(value) {
+			return volatileField
+		}
 	case "t", "ts", "time", "now", "date", "v", "r", "expires", "requesttime", "clienttime":
 		if v.isFresh(value) {
 			return volatileField
@@ -72,22 +82,27 @@ func (v *volatility) isFresh(value string) bool {
 	return v.isNow(value, namedClockSlack) || len(value) > 12 && strings.HasPrefix(value, "0.")
 }
 
-// isNow reads seconds, milliseconds or finer since 1970, and RFC 3339.
 func (v *volatility) isNow(value string, slack time.Duration) bool {
+	at, isTime := parseTime(value)
+	return isTime && at.Sub(v.now.Time()).Abs() <= slack
+}
+
+// parseTime reads RFC 3339, and seconds, milliseconds or finer since 1970.
+func parseTime(value string) (at time.Time, isTime bool) {
 	const secondDigits = 10
 	if len(value) < secondDigits {
-		return false
+		return at, false
 	}
 	if value[4] == '-' {
-		t, err := time.Parse(time.RFC3339, strings.ReplaceAll(value, "%3A", ":"))
-		return err == nil && timeline.At(t).Sub(v.now).Abs() <= slack
+		at, err := time.Parse(time.RFC3339, strings.ReplaceAll(value, "%3A", ":"))
+		return at, err == nil
 	}
 	var seconds int64
 	for _, c := range []byte(value[:secondDigits]) {
 		if c < '0' || c > '9' {
-			return false
+			return at, false
 		}
 		seconds = seconds*10 + int64(c-'0')
 	}
-	return time.Unix(seconds, 0).Sub(v.now.Time()).Abs() <= slack
+	return time.Unix(seconds, 0), true
 }

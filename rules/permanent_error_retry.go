@@ -1,9 +1,16 @@
 package rules
 
 import (
+	"slices"
+	"time"
+
 	"retrylint/analyze"
 	"retrylint/provider"
 )
+
+// revisitPause is a pause after which a browser's repeat may be a person's
+// next page view.
+const revisitPause = 3 * time.Second
 
 var permanentErrorRetry = &analyze.Rule{
 	ID:      "permanent-error-retry",
@@ -11,7 +18,7 @@ var permanentErrorRetry = &analyze.Rule{
 	Summary: "The same request is repeated after an error that it will meet again.",
 	Why: "A 400, 401, 413, 422 or a 403 for lack of permission is about the request or its credential. " +
 		"Sending it unchanged only delays the report, and repeated 401s can lock an account.",
-	Quiet: "404 and 409, a single repeat, a refreshed token, and OAuth's authorization_pending.",
+	Quiet: "404 and 409, a single repeat, a refreshed token, a 401 that is answered with a credential, and OAuth's authorization_pending.",
 	Fix:   "Retry only what can pass: throttles, 5xx and network errors.",
 	Wrong: `if not response.ok:
     retry()`,
@@ -34,5 +41,6 @@ func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
 	fault := blame(repeats, "The same request was repeated %s after %s, which waiting does not change.",
 		times(len(repeats)), failureOf(repeats[0].After))
 	fault.Fix = call.First.SDK.Fixes.Permanent
-	return doubtIf(call.Tangled || call.Poll, fault)
+	byHand := call.First.SDK.Browser && slices.Min(analyze.ScheduleOf(repeats)) > revisitPause
+	return doubtIf(call.Tangled || call.Poll || byHand, fault)
 }
