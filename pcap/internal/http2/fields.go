@@ -1,23 +1,14 @@
 package http2
 
 import (
-	"cmp"
-	"encoding/binary"
-
 	"golang.org/x/net/http2"
-	"golang.org/x/net/http2/hpack"
 
-	"retrylint/pcap/internal/multiplex"
+	"retrylint/pcap/internal/hpack"
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
 )
 
 const (
-	initialTableSize = 4096
-	// maxTableSize stands in for the peer's SETTINGS, which may have been
-	// missed. Browsers allow 64 KB.
-	maxTableSize = 1 << 20
-
 	prioritySize   = 5
 	promisedIDSize = 4
 )
@@ -63,9 +54,7 @@ func (d *direction) endFieldFrame(at stream.Stamp) {
 
 func (d *direction) decodeBlock() error {
 	if d.fields == nil {
-		d.fields = hpack.NewDecoder(initialTableSize, func(f hpack.HeaderField) { d.head.Add(f.Name, f.Value) })
-		d.fields.SetAllowedMaxDynamicTableSize(maxTableSize)
-		d.fields.SetMaxStringLength(multiplex.MaxHead)
+		d.fields = hpack.NewDecoder()
 	}
 	prefix := 0
 	if d.block.kind == http2.FramePushPromise {
@@ -77,31 +66,7 @@ func (d *direction) decodeBlock() error {
 		return http2.ConnectionError(http2.ErrCodeFrameSize)
 	}
 	d.head.Start(&d.conn.Headers)
-	// A block may begin with two changes of the table's size (RFC 7541, 4.2), but
-	// the decoder takes only one in each.
-	block := d.payload[prefix:]
-	first := sizeUpdateLength(block)
-	return cmp.Or(d.decode(block[:first]), d.decode(block[first:]))
-}
-
-func (d *direction) decode(block []byte) error {
-	if _, err := d.fields.Write(block); err != nil {
-		return err
-	}
-	return d.fields.Close()
-}
-
-// sizeUpdateLength returns 0 unless the block begins with a change of size.
-func sizeUpdateLength(block []byte) int {
-	const update, longUpdate = 0b001_00000, 0b001_11111
-	switch {
-	case len(block) == 0 || block[0] < update || block[0] > longUpdate:
-		return 0
-	case block[0] < longUpdate:
-		return 1
-	}
-	_, n := binary.Uvarint(block[1:])
-	return 1 + max(n, 0)
+	return d.fields.Decode(d.payload[prefix:], d.head.Add)
 }
 
 func (d *direction) deliverHead(at stream.Stamp) {

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 
 	"golang.org/x/net/http2"
-	"golang.org/x/net/http2/hpack"
 
+	"retrylint/pcap/internal/hpack"
 	"retrylint/pcap/internal/multiplex"
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"

@@ -3,6 +3,7 @@ package multiplex
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
@@ -13,6 +14,8 @@ type call struct {
 	exchange *timeline.Exchange
 	messages [2]message
 }
+
+var calls = sync.Pool{New: func() any { return new(call) }}
 
 // A message is one side's part of a call.
 type message struct {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"retrylint/pcap/internal/hpack"
 	"retrylint/timeline"
 )
 
@@ -11,10 +12,7 @@ import (
 const MaxHead = 1 << 20
 
 // HeadTooLarge is the detail of the note on passing MaxHead.
-const HeadTooLarge = "a head of more than 1 MB"
-
-// fieldOverhead is what HPACK and QPACK count for each field beside its text.
-const fieldOverhead = 32
+const HeadTooLarge = "a head of more than 1 MiB"
 
 // A Head gathers the decoded fields of one section.
 type Head struct {
@@ -35,7 +33,7 @@ func (h *Head) Start(builder *timeline.HeaderBuilder) {
 
 // Add takes the next field.
 func (h *Head) Add(name, value string) {
-	if h.size += len(name) + len(value) + fieldOverhead; h.TooLarge() {
+	if h.size += len(name) + len(value) + hpack.FieldOverhead; h.TooLarge() {
 		return
 	}
 	switch name {

@@ -20,7 +20,6 @@ type Streams struct {
 	conn     *stream.Conn
 	protocol timeline.Protocol
 	calls    map[uint64]*call
-	spare    *call
 
 	// refusedFrom is the first stream that the server will not process.
 	refusedFrom uint64
@@ -78,11 +77,8 @@ func (s *Streams) begin(id uint64, head *Head, at stream.Stamp) {
 			s.Abort(oldest, timeline.Lost, at)
 		}
 	}
-	c := s.spare
-	if s.spare = nil; c == nil {
-		c = new(call)
-	}
-	*c = call{exchange: s.conn.Begin(s.protocol, at)}
+	c := calls.Get().(*call)
+	c.exchange = s.conn.Begin(s.protocol, at)
 	c.readRequest(s.conn, head)
 	s.calls[id] = c
 	if head.method == "CONNECT" && head.path == "" {
@@ -206,6 +202,7 @@ func (s *Streams) deliverIfDone(id uint64, c *call) {
 	if c.messages[stream.Client].done && c.messages[stream.Server].done {
 		delete(s.calls, id)
 		s.conn.Deliver(c.exchange)
-		c.exchange, s.spare = nil, c
+		*c = call{}
+		calls.Put(c)
 	}
 }

@@ -68,9 +68,8 @@ func FuzzDecoder(f *testing.F) {
 		var d Decoder
 		d.SetMaxCapacity(220)
 		_ = d.Update(encoder)
-		_, _ = decode(&d, section)
-		if d.size > d.capacity {
-			t.Errorf("the table holds %d bytes of %d", d.size, d.capacity)
+		if fields, err := decode(&d, section); errors.Is(err, ErrBlocked) && fields != "" {
+			t.Errorf("a blocked section emitted %q", fields)
 		}
 	})
 }
