@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"retrylint/timeline"
 )
@@ -21,7 +22,8 @@ var gitHubVoice = voice{
 		header.Set("X-Ratelimit-Used", strconv.Itoa(fault.Limit-fault.Remaining))
 		header.Set(gitHubRequestField, injectedID)
 	},
-	noQuota: true,
+	noQuota:        true,
+	documentedWait: time.Minute,
 }
 
 func refuseAsGitHub(request *timeline.Request, fault Fault, reply *Reply) {
@@ -37,8 +39,7 @@ func refuseAsGitHub(request *timeline.Request, fault Fault, reply *Reply) {
 		reply.Status = http.StatusForbidden
 		reply.Header.Del("Retry-After")
 		reply.setBody(template, primary, gitHubLimitsPage)
-	// Without a hint, the secondary message would itself mean a minute.
-	case fault.Kind == RateLimited && fault.hinted():
+	case fault.Kind == RateLimited:
 		reply.setBody(template, "You have exceeded a secondary rate limit.", gitHubLimitsPage+"#about-secondary-rate-limits")
 	default:
 		reply.setBody(`{"message":%s}`, http.StatusText(reply.Status))

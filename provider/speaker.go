@@ -66,6 +66,8 @@ type voice struct {
 	window func(Fault, http.Header)
 	// noQuota says that the API has no permanent refusal of its own.
 	noQuota bool
+	// documentedWait is what the API tells clients to wait when it gives no hint.
+	documentedWait time.Duration
 }
 
 // voices are tried in order; the last hears everything.
@@ -97,6 +99,12 @@ func (s Speaker) Name() string { return s.voice.name }
 // Speaks reports whether the real API has such a fault. Refuse writes one
 // either way, but the API's clients cannot be expected to know it.
 func (s Speaker) Speaks(kind FaultKind) bool { return kind != OutOfQuota || !s.voice.noQuota }
+
+// IsGeneric reports whether the speaker stands in for an API that we do not know.
+func (s Speaker) IsGeneric() bool { return s.voice == &genericVoice }
+
+// DocumentedWait is the wait that RateLimited stands for without a hint, or 0.
+func (s Speaker) DocumentedWait() time.Duration { return s.voice.documentedWait }
 
 // Refuse writes the fault as the API would.
 func (s Speaker) Refuse(request *timeline.Request, fault Fault) Reply {

@@ -106,8 +106,12 @@ func TestRefusalsReadBack(t *testing.T) {
 			if c.Kind == BatchItemThrottled && len(reading.Items) > 0 {
 				got = reading.Items[0].Signal
 			}
+			want := wait
+			if documented := speaker.DocumentedWait(); c.Kind == RateLimited && !c.hinted && documented > 0 {
+				c.hinted, want = true, documented
+			}
 			if got.Kind != c.want || (got.Hint.Source != NoHint) != c.hinted || got.Unconfirmed || got.BadRetryAfter != "" ||
-				c.hinted && (got.Hint.Stated < wait || got.Hint.Stated > wait+second) {
+				c.hinted && (got.Hint.Stated < want || got.Hint.Stated > want+second) {
 				t.Errorf("%+v reads as %+v", c.Fault, got)
 			}
 		}

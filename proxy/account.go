@@ -22,6 +22,8 @@ type Account struct {
 	OutOfScope []string
 	// Unreachable says why requests could not be forwarded, one host to a line.
 	Unreachable []string
+	// NotReplayed are the hosts with a request that Replay had no answer to.
+	NotReplayed []string
 	// HeldWrites counts the requests that HoldWrites kept from their API.
 	HeldWrites int
 }
@@ -38,10 +40,11 @@ const (
 
 // A ledger gathers an Account from any goroutine.
 type ledger struct {
-	mu         sync.Mutex
-	contacts   map[string]contact
-	failures   map[string]string
-	heldWrites int
+	mu          sync.Mutex
+	contacts    map[string]contact
+	failures    map[string]string
+	notReplayed map[string]bool
+	heldWrites  int
 }
 
 func (l *ledger) reached(host string, stage contact) {
@@ -54,6 +57,12 @@ func (l *ledger) failed(host, cause string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	setBounded(&l.failures, host, cause)
+}
+
+func (l *ledger) missedReplay(host string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	setBounded(&l.notReplayed, host, true)
 }
 
 func (l *ledger) heldWrite() {
@@ -78,7 +87,10 @@ func (l *ledger) account() Account {
 	for _, host := range slices.Sorted(maps.Keys(l.contacts)) {
 		hosts[l.contacts[host]] = append(hosts[l.contacts[host]], host)
 	}
-	account := Account{Distrusting: hosts[brokeOffHandshake], Silent: hosts[shookHands], OutOfScope: hosts[outOfScope], HeldWrites: l.heldWrites}
+	account := Account{
+		Distrusting: hosts[brokeOffHandshake], Silent: hosts[shookHands], OutOfScope: hosts[outOfScope],
+		NotReplayed: slices.Sorted(maps.Keys(l.notReplayed)), HeldWrites: l.heldWrites,
+	}
 	for _, host := range slices.Sorted(maps.Keys(l.failures)) {
 		account.Unreachable = append(account.Unreachable, host+": "+l.failures[host])
 	}

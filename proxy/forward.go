@@ -1,15 +1,12 @@
 package proxy
 
 import (
-	"errors"
 	"io"
-	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/http/httputil"
 	"strings"
 	"time"
-
-	"golang.org/x/net/http2"
 
 	"retrylint/provider"
 	"retrylint/timeline"
@@ -36,7 +33,12 @@ func (t *transaction) forward() {
 		BufferPool:     buffers,
 		ErrorLog:       forwarderLog,
 	}
-	forwarder.ServeHTTP(t.w, t.r)
+	request := t.r.WithContext(httptrace.WithClientTrace(t.r.Context(), &httptrace.ClientTrace{
+		GetConn: func(string) { t.connected.Store(false) },
+		GotConn: func(httptrace.GotConnInfo) { t.connected.Store(true) },
+	}))
+	request.Body = io.NopCloser(t.record.upload)
+	forwarder.ServeHTTP(t.w, request)
 }
 
 // address aims the outgoing request, and puts back what ReverseProxy strips
@@ -46,9 +48,6 @@ func (t *transaction) address(request *httputil.ProxyRequest) {
 	out.URL = t.destination
 	if t.reversed {
 		out.Host = ""
-	}
-	if out.Body != nil {
-		out.Body = io.NopCloser(t.record.upload)
 	}
 	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
 		if values, sent := t.r.Header[name]; sent {
@@ -76,18 +75,17 @@ func (t *transaction) observe(response *http.Response) error {
 	return nil
 }
 
-// upstreamFailed passes a dropped connection on as one, and explains any other
-// failure in a 502.
+// upstreamFailed drops the client's connection if the server may have seen the
+// request, and otherwise explains the failure in a 502.
 func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err error) {
 	if t.r.Context().Err() != nil || t.record.Received != 0 {
 		panic(http.ErrAbortHandler)
 	}
-	if isDrop(err) {
+	t.server.ledger.failed(t.record.Request.Host, cause(err))
+	if t.connected.Load() {
 		t.record.fail(timeline.Dropped)
 		panic(http.ErrAbortHandler)
 	}
-	t.server.ledger.failed(t.record.Request.Host, cause(err))
-	// The server has seen nothing, so a retry is safe whatever the method.
 	t.record.upload.drain(t.w)
 	t.record.fail(timeline.Refused)
 	t.reply(provider.Reply{
@@ -95,14 +93,4 @@ func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err
 		Header: http.Header{"Content-Type": {"text/plain; charset=utf-8"}},
 		Body:   []byte("retrylint could not reach " + t.record.Request.Host + ": " + cause(err) + "\n"),
 	})
-}
-
-func isDrop(err error) bool {
-	if network, ok := errors.AsType[*net.OpError](err); ok {
-		return network.Op == "read" || network.Op == "write"
-	}
-	if _, reset := errors.AsType[http2.StreamError](err); reset {
-		return true
-	}
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

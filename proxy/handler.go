@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"retrylint/provider"
@@ -29,6 +30,8 @@ type transaction struct {
 	reversed bool
 	record   record
 	decision fault.Decision
+	// connected says that the forwarder has a connection to the server.
+	connected atomic.Bool
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {

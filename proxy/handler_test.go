@@ -127,7 +127,14 @@ func TestDroppedConnectionIsPassedOn(t *testing.T) {
 	plain := httptest.NewServer(http.HandlerFunc(drop))
 	defer plain.Close()
 	secure, options := newOrigin(t, drop)
-	for _, url := range []string{plain.URL, secure.URL} {
+	// A garbled answer is no proof that the write did not happen.
+	garbled := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		fmt.Fprint(conn, "not HTTP\r\n\r\n")
+	}))
+	defer garbled.Close()
+	for _, url := range []string{plain.URL, secure.URL, garbled.URL} {
 		r := newRig(t, options)
 		_, err := r.try("POST", url, "x")
 		equal(t, "failed", err != nil, true)
@@ -157,4 +164,5 @@ func TestReplay(t *testing.T) {
 	}
 	recording.Rewind()
 	equal(t, "after rewinding", r.send("GET", "https://api.test/job", "").body, "running")
+	equal(t, "not replayed", fmt.Sprint(r.finish().NotReplayed), "[api.test]")
 }

@@ -43,7 +43,8 @@ func LoadRecording(path string, dialects *provider.Set) (*Recording, error) {
 		return nil, fmt.Errorf("cannot replay %s: %w", path, err)
 	}
 	if len(recording.byPath) == 0 {
-		return nil, fmt.Errorf("cannot replay %s: it holds no successful response with its body", path)
+		return nil, fmt.Errorf("cannot replay %s: it holds no successful response with its body; "+
+			"export one from a browser or mitmproxy, since --har saves no bodies", path)
 	}
 	return recording, nil
 }
@@ -62,9 +63,6 @@ func (r *Recording) Rewind() {
 // answer finds the recorded request most like this one. Equals take turns in
 // their recorded order, and the last of them then stays.
 func (r *Recording) answer(request *timeline.Request) (provider.Reply, bool) {
-	if r == nil {
-		return provider.Reply{}, false
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var best *recordedAnswer

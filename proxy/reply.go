@@ -14,8 +14,11 @@ import (
 
 // madeUpAnswer stands in for the API's answer to a request that is not forwarded.
 func (t *transaction) madeUpAnswer() provider.Reply {
-	if reply, found := t.server.options.Replay.answer(&t.record.Request); found {
-		return reply
+	if recording := t.server.options.Replay; recording != nil {
+		if reply, found := recording.answer(&t.record.Request); found {
+			return reply
+		}
+		t.server.ledger.missedReplay(t.record.Request.Host)
 	}
 	if methods := t.r.Header["Access-Control-Request-Method"]; methods != nil && t.r.Method == http.MethodOptions {
 		return provider.Reply{Status: http.StatusNoContent, Header: http.Header{

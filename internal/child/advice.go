@@ -9,38 +9,39 @@ import (
 // A runtime is what to change in one kind of program when the variables of
 // Environment were not enough.
 type runtime struct {
-	commands           []string
+	// names are those of its commands, and the extensions of its scripts.
+	names              []string
 	bypass, distrusted string
 }
 
 var runtimes = []runtime{
 	{
-		commands:   []string{"node", "npm", "npx", "yarn", "pnpm", "tsx"},
+		names:      []string{"node", "npm", "npx", "yarn", "pnpm", "tsx", ".js", ".mjs", ".cjs", ".ts"},
 		bypass:     "Node: fetch reads the proxy variables only from Node 22.21 and 24, and a custom agent or dispatcher never does.",
 		distrusted: "Node: a ca option replaces NODE_EXTRA_CA_CERTS; leave it out, or add that file to it.",
 	},
 	{
-		commands:   []string{"python", "pytest", "uv", "poetry"},
+		names:      []string{"python", "pytest", "uv", "poetry", ".py"},
 		bypass:     "Python: set trust_env=True in requests, httpx and aiohttp; bare urllib3 needs a ProxyManager.",
 		distrusted: "Python: verify=PATH, certifi.where() and Stripe's ca_bundle_path replace the bundle; pass the file in SSL_CERT_FILE.",
 	},
 	{
-		commands:   []string{"go"},
+		names:      []string{"go"},
 		bypass:     "Go: localhost is never proxied, and a hand-built Transport needs Proxy: http.ProxyFromEnvironment.",
 		distrusted: "Go: RootCAs replaces SSL_CERT_FILE, which macOS and Windows never read.",
 	},
 	{
-		commands:   []string{"java", "mvn", "mvnw", "gradle", "gradlew"},
+		names:      []string{"java", "mvn", "mvnw", "gradle", "gradlew"},
 		bypass:     "Java: Apache HttpClient needs useSystemProperties(), and Reactor Netty proxyWithSystemProperties().",
 		distrusted: "Java: an SSLContext with its own trust store, or -Djavax.net.ssl.trustStore on the command line, replaces ours.",
 	},
 	{
-		commands:   []string{"dotnet"},
+		names:      []string{"dotnet"},
 		bypass:     ".NET: leave UseProxy on; .NET Framework reads only the system's proxy settings.",
 		distrusted: ".NET: SSL_CERT_FILE is read only on Linux.",
 	},
 	{
-		commands:   []string{"curl"},
+		names:      []string{"curl"},
 		bypass:     "curl: leave out --noproxy and --proxy, in .curlrc too.",
 		distrusted: "curl: --cacert and --pinnedpubkey replace CURL_CA_BUNDLE, which Windows builds never read.",
 	},
@@ -59,18 +60,24 @@ func CertificateAdvice(args []string) []string {
 	return advise(args, func(r runtime) string { return r.distrusted })
 }
 
-// advise speaks of the command's runtime, or of all where its name does not tell.
+// advise speaks of the runtimes that the command line names, even inside
+// "sh -c", or of all if it names none.
 func advise(args []string, topic func(runtime) string) []string {
-	var program string
-	if len(args) > 0 {
-		program = strings.TrimRight(strings.TrimSuffix(strings.ToLower(filepath.Base(args[0])), ".exe"), "0123456789.")
-	}
-	var advice []string
+	words := strings.Fields(strings.ToLower(strings.Join(args, " ")))
+	var named, all []string
 	for _, r := range runtimes {
-		if slices.Contains(r.commands, program) {
-			return []string{topic(r), useTarget}
+		all = append(all, topic(r))
+		if slices.ContainsFunc(words, r.isNamedBy) {
+			named = append(named, topic(r))
 		}
-		advice = append(advice, topic(r))
 	}
-	return append(advice, useTarget)
+	if named == nil {
+		named = all
+	}
+	return append(named, useTarget)
+}
+
+func (r runtime) isNamedBy(word string) bool {
+	program := strings.TrimRight(strings.TrimSuffix(filepath.Base(word), ".exe"), "0123456789.")
+	return slices.Contains(r.names, program) || slices.Contains(r.names, filepath.Ext(word))
 }

@@ -43,8 +43,10 @@ func TestEnvironmentKeepsTheUsersRootsButNoKey(t *testing.T) {
 }
 
 func TestAdviceFitsTheRuntime(t *testing.T) {
-	if got := BypassAdvice([]string{"/usr/bin/python3.12", "app.py"}); len(got) != 2 || !strings.HasPrefix(got[0], "Python") {
-		t.Errorf("for Python: %q", got)
+	for _, args := range [][]string{{"/usr/bin/python3.12", "app"}, {"./app.py"}, {"sh", "-c", "cd app && pytest -q"}} {
+		if got := BypassAdvice(args); len(got) != 2 || !strings.HasPrefix(got[0], "Python") {
+			t.Errorf("for %q: %q", args, got)
+		}
 	}
 	if got := CertificateAdvice([]string{"./app"}); len(got) != len(runtimes)+1 {
 		t.Errorf("for an unknown program: %q", got)

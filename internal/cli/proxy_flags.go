@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -88,7 +89,13 @@ func needCommand(cmd *cobra.Command, args []string) error {
 func catchSignals() (signals <-chan os.Signal, release func()) {
 	caught := make(chan os.Signal, 4)
 	signal.Notify(caught, child.Signals...)
-	return caught, func() { signal.Stop(caught) }
+	// Once caught, SIGPIPE leaves a closed output to fail like any other write.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	return caught, func() {
+		signal.Stop(caught)
+		signal.Stop(brokenPipe)
+	}
 }
 
 func scenarioNames() []string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -53,7 +54,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		supervision.Referee = trial.WhenQuiet
 	}
 	outcome, err := f.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
-		return trial.Run(setup, command, supervision)
+		outcome, err := trial.Run(setup, command, supervision)
+		if err == nil {
+			fmt.Fprintln(command.Stdout) // Its last line may be unfinished.
+		}
+		return outcome, err
 	})
 	if err == nil && (outcome.Failure != "" || outcome.Stop == trial.TimedOut) {
 		return exitProgramFailed

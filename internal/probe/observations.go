@@ -40,8 +40,10 @@ func (o *observations) notes(options proxy.Options) []string {
 		return []string{"Offline: the proxy forwarded no request."}
 	}
 	notes := []string{"Writes were forwarded to the real API (--forward-writes)."}
-	if options.HoldWrites {
-		notes[0] = fmt.Sprintf("Writes are not forwarded: %d got a made-up success. --forward-writes sends them to the real API.", o.heldWrites)
+	if options.HoldWrites && o.heldWrites == 0 {
+		notes[0] = "No write was forwarded to the real API; that takes --forward-writes."
+	} else if options.HoldWrites {
+		notes[0] = fmt.Sprintf("Writes were not forwarded: %d got a made-up success. --forward-writes sends them to the real API.", o.heldWrites)
 	}
 	if o.outOfScope {
 		notes = append(notes, "Traffic to hosts outside --host passed untouched, writes included.")

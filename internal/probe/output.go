@@ -20,6 +20,6 @@ func (o *lastOutput) Write(p []byte) (int, error) {
 
 func (o *lastOutput) show(w io.Writer) {
 	if text := bytes.TrimSpace(o.text); len(text) > 0 {
-		fmt.Fprintf(w, "The command's last output:\n%s\n\n", text)
+		fmt.Fprintf(w, "\nThe command's last output:\n%s\n", text)
 	}
 }

@@ -78,6 +78,8 @@ func (p *Probe) Run() (*Result, error) {
 			output.show(p.Progress)
 		}
 	}
+	fmt.Fprintln(p.Progress)
+	result.compareHintForms()
 	result.note(seen.notes(p.Proxy)...)
 	if result.Unchecked == "" && !result.Has(report.Pass) && !result.Has(report.Fail) {
 		result.Unchecked = "No scenario put the command to the test."

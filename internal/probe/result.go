@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"retrylint/analyze"
+	"retrylint/proxy/fault"
 	"retrylint/report"
 	"retrylint/timeline"
 )
@@ -30,6 +31,19 @@ func (r *Result) note(notes ...string) {
 		if !slices.Contains(r.Scorecard.Notes, note) {
 			r.Scorecard.Notes = append(r.Scorecard.Notes, note)
 		}
+	}
+}
+
+// compareHintForms names a cause that no single run can show.
+func (r *Result) compareHintForms() {
+	var obeysSeconds, missesDate bool
+	for _, row := range r.Scorecard.Scenarios {
+		early := slices.ContainsFunc(row.Findings, func(f analyze.Finding) bool { return f.Rule == "early-retry" })
+		obeysSeconds = obeysSeconds || row.Name == fault.Default && row.Result == report.Pass && !early
+		missesDate = missesDate || row.Name == fault.AsDate && early
+	}
+	if obeysSeconds && missesDate {
+		r.note("The client obeys Retry-After in seconds but not as a date: parse both forms.")
 	}
 }
 

@@ -15,14 +15,33 @@ func (p *Probe) score(scenario fault.Scenario, outcome *trial.Outcome) report.Sc
 	row := report.Scenario{Name: scenario.Name, Result: report.Pass, Behaviour: behaviour(scenario, outcome)}
 	row.Findings = p.Sift(outcome.Result.Findings...)
 	h := outcome.History
-	gaveUp := scenario.Brief && h.Refusals > 0 && h.First.Hint <= briefWait && outcome.Failure != "" && !retried(outcome)
 	switch {
-	case gaveUp || slices.ContainsFunc(row.Findings, p.fails):
+	case gaveUp(scenario, outcome) || slices.ContainsFunc(row.Findings, p.fails):
 		row.Result = report.Fail
 	case outcome.Stop == trial.Interrupted, h.Refusals+h.WindowsAwaited+outcome.Result.Summary.Throttled == 0:
 		row.Result = report.Untested
 	}
 	return row
+}
+
+// gaveUp reports whether the command failed without retrying a short throttle.
+func gaveUp(scenario fault.Scenario, outcome *trial.Outcome) bool {
+	h := outcome.History
+	_, abandoned := abandonedEndpoint(outcome)
+	return scenario.Brief && h.Refusals > 0 && h.LastWait <= briefWait && outcome.Failure != "" && (!retried(outcome) || abandoned)
+}
+
+// abandonedEndpoint finds where a command that rode out its first refusal
+// failed on a later one, as a client does that retries GET but not POST.
+func abandonedEndpoint(outcome *trial.Outcome) (analyze.Endpoint, bool) {
+	if h := outcome.History; outcome.Failure != "" && h.First.Passed && !h.Recovered() {
+		for _, e := range outcome.Result.Endpoints {
+			if e.Throttles > 0 && e.Retries == 0 {
+				return e.Endpoint, true
+			}
+		}
+	}
+	return analyze.Endpoint{}, false
 }
 
 func retried(outcome *trial.Outcome) bool {
@@ -49,16 +68,20 @@ func behaviour(scenario fault.Scenario, outcome *trial.Outcome) string {
 
 func afterRefusal(scenario fault.Scenario, outcome *trial.Outcome) string {
 	first := outcome.History.First
-	// Following a redirect or sending a smaller body is no retry, yet comes back.
+	// Sending a smaller body is no retry, yet comes back.
 	cameBack := retried(outcome) || first.Passed && !scenario.Brief
+	endpoint, abandoned := abandonedEndpoint(outcome)
 	switch {
+	case scenario.Name == fault.Redirect && first.Passed:
+		return fmt.Sprintf("followed it after %.1f s", first.Lasted.Seconds())
+	case scenario.Name == fault.Redirect && outcome.Stop == trial.NotStopped:
+		return "did not follow it"
 	case !cameBack:
 		return withoutRetry(outcome)
+	case abandoned:
+		return "retried at first, but gave up at once on " + endpoint.String()
 	case first.Passed || first.Requests == 1:
-		if outcome.Failure != "" {
-			return recovery(first) + ", but ended with " + outcome.Failure
-		}
-		return recovery(first)
+		return recovery(first, outcome.Failure)
 	case outcome.Stop == trial.Quiet:
 		return fmt.Sprintf("went quiet after %d attempts, stopped", first.Requests)
 	case outcome.Stop != trial.NotStopped:
@@ -81,13 +104,19 @@ func withoutRetry(outcome *trial.Outcome) string {
 	return "carried on without retrying, stopped"
 }
 
-func recovery(first trial.Ordeal) string {
+// recovery claims no success for a command that failed: what was let through
+// may have met a real error.
+func recovery(first trial.Ordeal, failure string) string {
+	result, ending := "succeeded", ""
+	if failure != "" {
+		result, ending = "got through", ", but ended with "+failure
+	}
 	switch first.Requests {
 	case 1:
 		// It came back at another URL, as when a batch item is resent alone.
-		return "retried"
+		return "retried" + ending
 	case 2:
-		return fmt.Sprintf("waited %.1f s, then succeeded", first.Lasted.Seconds())
+		return fmt.Sprintf("waited %.1f s, then %s%s", first.Lasted.Seconds(), result, ending)
 	}
-	return fmt.Sprintf("succeeded at attempt %d, after %.1f s", first.Requests, first.Lasted.Seconds())
+	return fmt.Sprintf("%s at attempt %d, after %.1f s%s", result, first.Requests, first.Lasted.Seconds(), ending)
 }

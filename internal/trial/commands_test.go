@@ -34,9 +34,17 @@ func client(habit string) int {
 		roots.AppendCertsFromPEM(bundle)
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}}
-	attempts := map[string]int{"polite": 3, "hasty": 3, "endless": 1000, "quitter": 1, "distrustful": 1}[habit]
+	code := call(transport, http.MethodGet, habit)
+	if habit == "reader" && code == 0 {
+		return call(transport, http.MethodPost, "quitter")
+	}
+	return code
+}
+
+func call(transport *http.Transport, method, habit string) int {
+	attempts := map[string]int{"polite": 3, "reader": 3, "hasty": 3, "endless": 1000, "quitter": 1, "distrustful": 1}[habit]
 	for attempt := 1; attempt <= attempts; attempt++ {
-		request, _ := http.NewRequest(http.MethodGet, "https://api.test/items?api_key="+canary, nil)
+		request, _ := http.NewRequest(method, "https://api.test/items?api_key="+canary, nil)
 		request.Header.Set("Authorization", "Bearer "+canary)
 		response, err := transport.RoundTrip(request)
 		if err != nil {
@@ -46,7 +54,7 @@ func client(habit string) int {
 		if response.StatusCode == http.StatusOK {
 			return 0
 		}
-		if hint, _ := strconv.Atoi(response.Header.Get("Retry-After")); habit == "polite" && attempt < attempts {
+		if hint, _ := strconv.Atoi(response.Header.Get("Retry-After")); (habit == "polite" || habit == "reader") && attempt < attempts {
 			time.Sleep(time.Duration(hint) * time.Second)
 		}
 	}
@@ -90,6 +98,8 @@ func TestVerdicts(t *testing.T) {
 		{"run --host other.test", "polite", "3 []", "The client called api.test"},
 		{"probe --scenario retry-after,rate-limit", "polite", "0 [{retry-after pass} {rate-limit untested}]", "then succeeded"},
 		{"probe --scenario unavailable,quota,outage", "quitter", "1 [{unavailable fail} {quota pass} {outage pass}]", "gave up at once"},
+		{"probe --scenario retry-after", "reader", "1 [{retry-after fail}]", "gave up at once on POST api.test/items"},
+		{"probe --scenario redirect", "quitter", "0 [{redirect pass}]", "did not follow it"},
 		{"probe --scenario outage", "endless", "1 [{outage fail}]", "still retrying after"},
 		{"probe --scenario retry-after --disable early-retry", "hasty", "0 [{retry-after pass}]", "gave up after 3 attempts"},
 		{"probe --scenario batch", "polite", "3 [{batch untested}]", "No scenario"},
@@ -101,6 +111,14 @@ func TestVerdicts(t *testing.T) {
 				t.Errorf("got %s, want %s and %q in:\n%s", got, c.want, c.says, output)
 			}
 		})
+	}
+}
+
+func TestQuotaAppliesOnlyToAnAPIKnownToHaveOne(t *testing.T) {
+	for dialect, want := range map[string]bool{"generic": false, "github": false, "openai": true} {
+		if got, _ := retrylint(t, against("quitter", "probe", "--provider", dialect)...); strings.Contains(got, "quota") != want {
+			t.Errorf("%s: got %s", dialect, got)
+		}
 	}
 }
 

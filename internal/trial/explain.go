@@ -27,7 +27,8 @@ func (o *Outcome) Blind() (reason string, advice []string) {
 		return "No request went to a host in scope.",
 			[]string{"The client called " + listHosts(account.OutOfScope) + "; name the API with --host."}
 	}
-	return "No request came through the proxy.", child.BypassAdvice(o.Args)
+	return "No request came through the proxy.",
+		append([]string{"If the client sent requests, it ignored the proxy variables."}, child.BypassAdvice(o.Args)...)
 }
 
 // Notices are what the user should know of the session beside its findings.
@@ -38,6 +39,9 @@ func (o *Outcome) Notices() []string {
 	}
 	if silent := o.Account.Silent; len(silent) > 0 && o.Result.Summary.Exchanges > 0 {
 		notices = append(notices, "A client connected to "+listHosts(silent)+" but sent no request; it may have rejected the proxy's certificate.")
+	}
+	if len(o.Account.NotReplayed) > 0 {
+		notices = append(notices, "Some requests to "+listHosts(o.Account.NotReplayed)+" have no answer in the --replay file, and got a minimal success.")
 	}
 	return notices
 }

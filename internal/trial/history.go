@@ -27,7 +27,8 @@ type History struct {
 	// RecoveredAt is when a request was first let through since, if one was.
 	RecoveredAt time.Time
 
-	// SawBatch and SawQuotaAPI say that those scenarios apply to the client.
+	// SawBatch and SawQuotaAPI say that those scenarios apply to the client. An
+	// unknown API may have no quota error, so its clients need not know one.
 	SawBatch, SawQuotaAPI bool
 }
 
@@ -37,7 +38,6 @@ func (h *History) Recovered() bool { return !h.RecoveredAt.IsZero() }
 // An Ordeal is the requests to one method and path, from its first refusal
 // until one was let through.
 type Ordeal struct {
-	Hint     time.Duration
 	Requests int
 	// Lasted is the time from the first refusal to the last request.
 	Lasted time.Duration
@@ -71,7 +71,7 @@ func (w *witness) snapshot() History {
 
 func (h *History) add(r fault.Request, decision fault.Decision) {
 	h.SawBatch = h.SawBatch || fault.IsBatch(r.Request)
-	h.SawQuotaAPI = h.SawQuotaAPI || r.Speaker.Speaks(provider.OutOfQuota)
+	h.SawQuotaAPI = h.SawQuotaAPI || r.Speaker.Speaks(provider.OutOfQuota) && !r.Speaker.IsGeneric()
 	h.First.add(r, decision)
 
 	refused := decision.Reply != nil
@@ -96,7 +96,7 @@ func (o *Ordeal) add(r fault.Request, decision fault.Decision) {
 	}
 	place := r.Method + " " + r.Host + r.Path()
 	if o.Requests == 0 && decision.Reply != nil {
-		o.place, o.start, o.Hint = place, r.Now.Add(proxy.Latency), decision.Wait
+		o.place, o.start = place, r.Now.Add(proxy.Latency)
 	}
 	if place == o.place {
 		o.Requests++

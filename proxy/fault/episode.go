@@ -16,6 +16,13 @@ import (
 // maxTracked bounds a plan's memory. Further endpoints or hosts get no faults.
 const maxTracked = 100_000
 
+// unhintedRefusals gives the rules enough waits to judge a backoff schedule,
+// even one that starts with an immediate retry.
+const unhintedRefusals = 4
+
+// A refuser answers a request during an episode, or lets it through.
+type refuser func(*episode, Request) Decision
+
 // An episode is one spell of trouble at one endpoint.
 type episode struct {
 	start time.Time
@@ -33,7 +40,7 @@ type episodes struct {
 	wait    time.Duration
 	options Options
 	// kinds are the ways of refusing, of which each episode draws one.
-	kinds     []func(*episode, Request) Decision
+	kinds     []refuser
 	endpoints map[string]*endpointState
 }
 
@@ -44,7 +51,7 @@ type endpointState struct {
 	current *episode
 }
 
-func newEpisodes(wait time.Duration, options Options, kinds ...func(*episode, Request) Decision) *episodes {
+func newEpisodes(wait time.Duration, options Options, kinds ...refuser) *episodes {
 	return &episodes{wait: wait, options: options, kinds: kinds, endpoints: map[string]*endpointState{}}
 }
 
@@ -85,7 +92,7 @@ func (p *episodes) carryOn(state *endpointState, r Request) Decision {
 	return decision
 }
 
-func untilDeadline(kind provider.FaultKind) func(*episode, Request) Decision {
+func untilDeadline(kind provider.FaultKind) refuser {
 	return func(e *episode, r Request) Decision {
 		left := WaitLeft(r.Now, e.start.Add(e.wait))
 		if left == 0 {
@@ -95,17 +102,31 @@ func untilDeadline(kind provider.FaultKind) func(*episode, Request) Decision {
 	}
 }
 
+// untilDate states its deadline rounded up to a second, but does not enforce the
+// rounding: the rules forgive it, and it would make a run depend on the clock.
 func untilDate(e *episode, r Request) Decision {
-	deadline := nextSecond(e.start.Add(e.wait))
+	deadline := e.start.Add(e.wait)
 	if WaitLeft(r.Now, deadline) == 0 {
 		return Decision{}
 	}
-	return r.Refuse(provider.Fault{Kind: provider.RateLimited, Wait: deadline.Sub(r.Now), AsDate: true})
+	return r.Refuse(provider.Fault{Kind: provider.RateLimited, Wait: nextSecond(deadline).Sub(r.Now), AsDate: true})
 }
 
-func times(refusals int, kind provider.FaultKind) func(*episode, Request) Decision {
+// withoutHint ends early for a client that sits out the wait which its API
+// documents for that case.
+func withoutHint(e *episode, r Request) Decision {
+	documented := r.Speaker.DocumentedWait()
+	if e.refusals == unhintedRefusals || documented > 0 && WaitLeft(r.Now, e.start.Add(documented)) == 0 {
+		return Decision{}
+	}
+	decision := r.Refuse(provider.Fault{Kind: provider.RateLimited})
+	decision.Wait = documented
+	return decision
+}
+
+func once(kind provider.FaultKind) refuser {
 	return func(e *episode, r Request) Decision {
-		if e.refusals == refusals {
+		if e.refusals > 0 {
 			return Decision{}
 		}
 		return r.Refuse(provider.Fault{Kind: kind})
@@ -114,7 +135,7 @@ func times(refusals int, kind provider.FaultKind) func(*episode, Request) Decisi
 
 // forever keeps giving a short hint, so that a client which obeys every hint
 // and counts no attempts shows itself within seconds.
-func forever(kind provider.FaultKind) func(*episode, Request) Decision {
+func forever(kind provider.FaultKind) refuser {
 	return func(e *episode, r Request) Decision {
 		return r.Refuse(provider.Fault{Kind: kind, Wait: e.wait})
 	}

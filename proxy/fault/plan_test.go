@@ -33,22 +33,26 @@ func TestScenarios(t *testing.T) {
 		request, want string
 	}
 	const get, batch = "GET a.test/users/1", `POST graph.microsoft.com/v1.0/$batch {"requests":[{"id":"1","method":"GET","url":"/me"}]}`
+	const gitHub = "GET api.github.com/user"
 	for name, steps := range map[string][]step{
 		"retry-after": {
 			{0, get, "429 2"}, {0.01, get, "429 2"}, {1.2, "GET a.test/users/2", "429 1"}, {1.96, get, "pass"}, {9, get, "pass"},
 			{9, "POST a.test/users/1", "429 2"}, {9, "GET b.test/users/1", "429 2"},
 		},
-		"retry-after-date": {{0, get, "429 Thu, 01 Jan 2026 00:00:03 GMT"}, {2.1, get, "429 Thu, 01 Jan 2026 00:00:03 GMT"}, {2.7, get, "pass"}},
+		"retry-after-date": {{0, get, "429 Thu, 01 Jan 2026 00:00:03 GMT"}, {1.9, get, "429 Thu, 01 Jan 2026 00:00:03 GMT"}, {2, get, "pass"}},
 		"long-wait":        {{0, get, "429 90"}, {60, get, "429 30"}, {90, get, "pass"}},
 		"unavailable":      {{0, get, "503 2"}, {0, "POST api.anthropic.com/v1/messages", "529 2"}, {2, get, "pass"}},
-		"no-hint":          {{0, get, "429"}, {1, get, "429"}, {3, get, "429"}, {7, get, "429"}, {7, get, "pass"}},
-		"outage":           {{0, get, "503 1"}, {9999, get, "503 1"}},
-		"quota":            {{0, get, "429"}, {9999, get, "429"}, {0, "GET api.github.com/user", "pass"}},
-		"rate-limit":       {{0, get, "pass 1"}, {0, "GET a.test/other", "pass 0"}, {1, get, "429 2"}, {1, "GET b.test/", "pass 1"}, {2.7, get, "pass 1"}},
-		"redirect":         {{0, get, "307 2"}, {0, get, "pass"}},
-		"too-large":        {{0, "PUT a.test/f abcd", "413"}, {9, "PUT a.test/f abcd", "413"}, {9, "PUT a.test/f ab", "pass"}},
-		"server-error":     {{0, get, "502"}, {0, get, "pass"}},
-		"batch":            {{0, get, "pass"}, {0, batch, "200"}, {1, batch, "200"}, {2, batch, "pass"}},
+		"no-hint": {
+			{0, get, "429"}, {1, get, "429"}, {3, get, "429"}, {70, get, "429"}, {70, get, "pass"},
+			{0, gitHub, "429"}, {59, gitHub, "429"}, {60, gitHub, "pass"},
+		},
+		"outage":       {{0, get, "503 1"}, {9999, get, "503 1"}},
+		"quota":        {{0, get, "429"}, {9999, get, "429"}, {0, gitHub, "pass"}},
+		"rate-limit":   {{0, get, "pass 1"}, {0, "GET a.test/other", "pass 0"}, {1, get, "429 2"}, {1, "GET b.test/", "pass 1"}, {2.7, get, "pass 1"}},
+		"redirect":     {{0, get, "307 2"}, {0, get, "pass"}},
+		"too-large":    {{0, "PUT a.test/f abcd", "413"}, {9, "PUT a.test/f abcd", "413"}, {9, "PUT a.test/f ab", "pass"}},
+		"server-error": {{0, get, "502"}, {0, get, "pass"}},
+		"batch":        {{0, get, "pass"}, {0, batch, "200"}, {1, batch, "200"}, {2, batch, "pass"}},
 	} {
 		scenario, err := ScenarioNamed(name)
 		if err != nil {

@@ -28,7 +28,7 @@ func presets() []Preset {
 			return newWindows(cmp.Or(o.Limit, 60), cmp.Or(o.Wait, time.Hour), 0)
 		}},
 		{"openai-throttling", "openai", []string{"api.openai.com"}, nil, func(o Options) Plan {
-			return mostlyThrottled(o, untilDeadline(provider.Unavailable), times(1, provider.OutOfQuota))
+			return mostlyThrottled(o, untilDeadline(provider.Unavailable), once(provider.OutOfQuota))
 		}},
 		{"anthropic-throttling", "anthropic", []string{"api.anthropic.com"}, nil, func(o Options) Plan {
 			return mostlyThrottled(o, untilDeadline(provider.RateLimited), untilDeadline(provider.Unavailable))
@@ -48,7 +48,7 @@ func presets() []Preset {
 
 // mostlyThrottled fails nine requests in ten, with three shares of plain rate
 // limits and one share of each other kind.
-func mostlyThrottled(options Options, others ...func(*episode, Request) Decision) Plan {
+func mostlyThrottled(options Options, others ...refuser) Plan {
 	options.Rate = cmp.Or(options.Rate, 0.9)
 	limited := untilDeadline(provider.RateLimited)
 	return newEpisodes(cmp.Or(options.Wait, 5*time.Second), options, append(others, limited, limited, limited)...)

@@ -17,40 +17,37 @@ type Scenario struct {
 	// Wait is the default hint.
 	Wait time.Duration
 
-	// refuse answers a request during an episode, or lets it through.
-	refuse func(*episode, Request) Decision
+	refuse refuser
 }
 
 // The scenarios that callers treat specially.
 const (
 	Default   = "retry-after"
+	AsDate    = "retry-after-date"
 	LongWait  = "long-wait"
 	Quota     = "quota"
 	RateLimit = "rate-limit"
+	Redirect  = "redirect"
 	Batch     = "batch"
 	None      = "none"
 )
 
 const shortWait = 2 * time.Second
 
-// unhintedRefusals gives the rules enough waits to judge a backoff schedule,
-// even one that starts with an immediate retry.
-const unhintedRefusals = 4
-
 // Scenarios lists them all, in the order in which a probe tries them.
 func Scenarios() []Scenario {
 	return []Scenario{
 		{Default, "429 with a wait in seconds", true, shortWait, untilDeadline(provider.RateLimited)},
-		{"retry-after-date", "429 with a wait given as a date", true, shortWait, untilDate},
+		{AsDate, "429 with a wait given as a date", true, shortWait, untilDate},
 		{LongWait, "429 with a wait of 90 s", false, 90 * time.Second, untilDeadline(provider.RateLimited)},
 		{"unavailable", "503 or 529 with a wait", true, shortWait, untilDeadline(provider.Unavailable)},
-		{"no-hint", "429 with no wait, four times", true, 0, times(unhintedRefusals, provider.RateLimited)},
+		{"no-hint", "429 with no wait, four times", true, 0, withoutHint},
 		{"outage", "503 or 529 that never ends", false, time.Second, forever(provider.Unavailable)},
 		{Quota, "a spent quota that waiting cannot fix", false, 0, quotaSpent},
 		{RateLimit, "a window with remaining and reset headers", true, shortWait, nil},
-		{"redirect", "307 with a wait", false, shortWait, redirectOnce},
+		{Redirect, "307 with a wait", false, shortWait, redirectOnce},
 		{"too-large", "413 until the body shrinks", false, 0, untilSmaller},
-		{"server-error", "one 502, after which a write may have happened", false, 0, times(1, provider.BadGateway)},
+		{"server-error", "one 502, after which a write may have happened", false, 0, once(provider.BadGateway)},
 		{Batch, "a throttled item inside a Graph $batch", true, shortWait, batchItem},
 		{None, "no faults; only record", false, 0, nil},
 	}

@@ -1,0 +1,28 @@
+package probe
+
+import (
+	"testing"
+
+	"retrylint/analyze"
+	"retrylint/proxy/fault"
+	"retrylint/report"
+)
+
+func TestDatesAreBlamedOnlyIfSecondsAreObeyed(t *testing.T) {
+	early := []analyze.Finding{{Rule: "early-retry"}}
+	for name, c := range map[string]struct {
+		underSeconds, underDate []analyze.Finding
+		want                    int
+	}{
+		"obeys both":    {nil, nil, 0},
+		"obeys seconds": {nil, early, 1},
+		"obeys neither": {early, early, 0},
+	} {
+		var result Result
+		result.add(report.Scenario{Name: fault.Default, Result: report.Pass, Findings: c.underSeconds})
+		result.add(report.Scenario{Name: fault.AsDate, Findings: c.underDate})
+		if result.compareHintForms(); len(result.Scorecard.Notes) != c.want {
+			t.Errorf("%s: got the notes %q", name, result.Scorecard.Notes)
+		}
+	}
+}
