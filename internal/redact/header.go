@@ -1,10 +1,14 @@
 package redact
 
 import (
+	"regexp"
 	"strings"
 
 	"retrylint/timeline"
 )
+
+// partitionKey is how RateLimit fields name the caller, often by its API key.
+var partitionKey = regexp.MustCompile(`;\s*pk=[^;,]*`)
 
 // Header keeps only the fields that bear on throttling and retries, since any
 // other may be someone's own credential.
@@ -14,6 +18,8 @@ func Header(header timeline.Header) timeline.Header {
 		switch {
 		case name == "location":
 			kept.AddString(name, URL(value))
+		case name == "ratelimit" || name == "ratelimit-policy":
+			kept.AddString(name, Text(partitionKey.ReplaceAllString(value, "")))
 		case isHarmless(name):
 			kept.AddString(name, Text(value))
 		}

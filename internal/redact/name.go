@@ -15,11 +15,11 @@ func IsCredentialParam(name string) bool {
 // isSecretParam adds the names that are secret only in a URL, where OAuth
 // and single sign-on put them.
 func isSecretParam(name string) bool {
-	switch name = unescapeName(name); name {
-	case "code", "ticket", "sid", "session", "hash":
+	switch name = strings.ToLower(unescapeName(name)); name {
+	case "code", "ticket", "sid", "session", "hash", "tokens", "keys":
 		return true
 	}
-	return isSecretName(name)
+	return isSecretName(name) || strings.Contains(name, "secret") || strings.Contains(name, "password")
 }
 
 func isSecretName(name string) bool { return classify(name) != ordinary }

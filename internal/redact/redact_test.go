@@ -16,6 +16,7 @@ func TestURLHidesSecrets(t *testing.T) {
 		"/a?auth%5Bpassword%5D=abc&X-Amz-Signature=1":           "/a?auth%5Bpassword%5D=REDACTED&X-Amz-Signature=REDACTED",
 		"/back?code=abc#id_token=abc":                           "/back?code=REDACTED",
 		"/back#access_token=abc&expires=1":                      "/back#access_token=REDACTED&expires=1",
+		"/a?Code=abc&secret_id=abc&password_confirmation=abc":   "/a?Code=REDACTED&secret_id=REDACTED&password_confirmation=REDACTED",
 		"/cart;jsessionid=abc/items":                            "/cart;jsessionid=REDACTED/items",
 		"/a?x=sk-proj-plainwords":                               "/a?x=REDACTED",
 		"/a?ghp_aaaaaaaaaaaaaaaa":                               "/a?REDACTED",
@@ -57,6 +58,7 @@ func TestOrdinaryURLsStayReadable(t *testing.T) {
 		"/v1/threads/thread_q7Zpk2LmW9xT4vBn8RcY1abc/runs",
 		"/items/507f1f77bcf86cd799439011?since=2024-01-02T03:04:05Z&max_tokens=5&q=a+b%20c",
 		"/oauth2/v2.0/token", "/auth/callback", "/users/{id}/keys/{id}", "/v1/messages/count_tokens", "/user/keys/123456789",
+		"/secret-scanning/alerts",
 		"/channels/123456789012345678901/messages?token=",
 	} {
 		if got := URL(in); got != in {
@@ -119,9 +121,10 @@ func TestHeaderKeepsOnlyWhatIsKnownToBeHarmless(t *testing.T) {
 	got := Header(timeline.NewHeader(
 		"Authorization", "Bearer abc", "Cookie", "a=b", "X-Our-Own", "abc", "X-RateLimit-Key", "abc",
 		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=abc", "Idempotency-Key", "order 1",
+		"RateLimit", `"day";r=0;pk=:YWJj:;t=30`,
 	))
 	want := timeline.NewHeader(
-		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=REDACTED",
+		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=REDACTED", "RateLimit", `"day";r=0;t=30`,
 	)
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)
