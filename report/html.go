@@ -117,9 +117,9 @@ func contentHash(source string) string {
 func newPageData(v *view) pageData {
 	endpoints, _ := head(eventful(v.result.Endpoints), maxPageEndpoints)
 	data := pageData{jsonOverview: v.overview(endpoints), Tone: v.tone(), Scope: v.scope()}
-	for i := range data.Scenarios {
-		// The groups hold them already.
-		data.Scenarios[i].Findings = jsonFindings(findingsIn())
+	for i, scenario := range v.scenarios() {
+		// The groups hold the findings already.
+		data.Scenarios[i].Behaviour, data.Scenarios[i].Findings = scenario.outcome(), jsonFindings(findingsIn())
 	}
 	groups, rest := head(v.groups(), maxPageCalls)
 	if rest > 0 {

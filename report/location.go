@@ -43,13 +43,18 @@ func describeCode(code *timeline.CodeLocation) string {
 	return brief(codeFile(code)) + ":" + strconv.Itoa(code.Line)
 }
 
-// codeFile names a source file. A script's URL may hold a secret like any other.
+// codeFile names a source file. A script's URL may hold a secret like any
+// other, and a data: URL is the script itself.
 func codeFile(code *timeline.CodeLocation) string {
-	if strings.Contains(code.File, "://") {
-		script, _, _ := strings.Cut(redact.URL(code.File), "?")
+	file, _, _ := strings.Cut(code.File, "?")
+	switch {
+	case strings.HasPrefix(file, "data:"):
+		return "inline-script"
+	case strings.Contains(file, "://"):
+		script, _, _ := strings.Cut(redact.URL(file), "#")
 		return script
 	}
-	return code.File
+	return file
 }
 
 // A position is a place that a CI system can link to.

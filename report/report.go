@@ -54,6 +54,6 @@ const (
 // A Style says how text for a terminal may look.
 type Style struct {
 	Color bool
-	// Width is the number of columns; 0 means 80.
+	// Width is the number of columns; 0 means that this is no terminal, and gives 80.
 	Width int
 }

@@ -22,6 +22,7 @@ const (
 func writeSARIF(out *bufio.Writer, v *view, _ Style) error {
 	groups, rest := head(v.groups(), maxSARIFResults)
 	run := sarifRun{Invocations: []sarifInvocation{v.sarifInvocation(rest)}, Properties: v.jsonSummary()}
+	run.ColumnKind = "utf16CodeUnits" // as browsers count them
 	run.Tool.Driver = sarifDriver{Name: "retrylint", Version: v.Version}
 	for _, rule := range v.Rules {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, newSARIFRule(rule))
@@ -47,6 +48,10 @@ func fingerprint(fault baseline.Fault, nth int) string {
 func (v *view) sarifInvocation(faultsLeftOut int) sarifInvocation {
 	invocation := sarifInvocation{Successful: v.Unchecked == ""}
 	for _, r := range v.remarks(faultsLeftOut) {
+		if invocation.Successful {
+			// In SARIF an error here says that the tool failed, not that a scenario did.
+			r.level = min(r.level, analyze.Warning)
+		}
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{r.level.String(), sarifMessage(r.text)})
 	}
 	return invocation
@@ -92,7 +97,7 @@ func newSARIFResult(g *group) sarifResult {
 func sarifCodeFlows(f *analyze.Finding) []sarifCodeFlow {
 	var steps []sarifStep
 	for _, r := range rowsOf(f, maxSteps) {
-		text := r.String()
+		text := strings.Join(strings.Fields(r.String()), " ") // SARIF forbids spacing for layout
 		if r.Origin.Packet > 0 {
 			text += fmt.Sprintf(" (packet %d)", r.Origin.Packet)
 		}

@@ -38,6 +38,13 @@ func TestSARIFOwnsUpToItsLimit(t *testing.T) {
 	}
 }
 
+func TestFailedScenarioIsNoFailureOfTheTool(t *testing.T) {
+	r := &Report{Scorecard: &Scorecard{Scenarios: []Scenario{{Name: "quota", Result: Fail}}}}
+	if invocation := sarifRunOf(t, r).Invocations[0]; !invocation.Successful || invocation.Notifications[0].Level != "warning" {
+		t.Errorf("got %+v", invocation)
+	}
+}
+
 func TestSARIFMessagesHaveNoLinksOrPlaceholders(t *testing.T) {
 	if got, want := sarifMessage(`[a](b) {0}`).Text, `\[a\](b) {{0}}`; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -55,7 +62,7 @@ func TestLocationsAreRelativeURIs(t *testing.T) {
 	}
 	for file, want := range map[string]string{
 		"src/api.py": "src/api.py", "https://me:pw@app.test/src/a.js?v=1": "src/a.js", "webpack:///./src/a.js": "src/a.js",
-		"https://app.test/": "index.html",
+		"https://app.test/": "index.html", "a.js?token=abc": "a.js", "data:text/javascript,key=abc": "inline-script",
 	} {
 		if got := positionOf(&analyze.Finding{Code: &timeline.CodeLocation{File: file}}).uri(); got != want {
 			t.Errorf("code %q: got %q, want %q", file, got, want)

@@ -13,6 +13,7 @@ type sarifRun struct {
 		Driver sarifDriver `json:"driver"`
 	} `json:"tool"`
 	Invocations []sarifInvocation `json:"invocations"`
+	ColumnKind  string            `json:"columnKind"`
 	Results     []sarifResult     `json:"results"`
 	Properties  jsonSummary       `json:"properties"`
 }

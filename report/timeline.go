@@ -20,11 +20,13 @@ type Timeline struct {
 	write    func(*timeline.Exchange) error
 	// day is the date that the table last announced.
 	day string
+	// watched is set on a terminal, where each line shows at once.
+	watched bool
 }
 
 // NewTimeline starts a listing in the format "table" or "jsonl".
 func NewTimeline(w io.Writer, format string, style Style) (*Timeline, error) {
-	t := &Timeline{terminal: newTerminal(bufio.NewWriterSize(w, bufferSize), style)}
+	t := &Timeline{terminal: newTerminal(bufio.NewWriterSize(w, bufferSize), style), watched: style.Width > 0}
 	switch format {
 	case "table":
 		t.write = t.writeRow
@@ -37,13 +39,15 @@ func NewTimeline(w io.Writer, format string, style Style) (*Timeline, error) {
 }
 
 // Write lists one exchange, without the secrets in its URL.
-func (t *Timeline) Write(e *timeline.Exchange) error { return t.write(e) }
-
-// Flush passes on what was listed so far.
-func (t *Timeline) Flush() error { return t.terminal.out.Flush() }
+func (t *Timeline) Write(e *timeline.Exchange) error {
+	if err := t.write(e); err != nil || !t.watched {
+		return err
+	}
+	return t.terminal.out.Flush()
+}
 
 // Close ends the listing. It leaves the underlying writer open.
-func (t *Timeline) Close() error { return t.Flush() }
+func (t *Timeline) Close() error { return t.terminal.out.Flush() }
 
 var outcomeNames = [...]string{
 	timeline.Answered: "answered", timeline.Dropped: "dropped", timeline.Refused: "refused",

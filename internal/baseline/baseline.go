@@ -3,6 +3,7 @@
 package baseline
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,19 @@ type file struct {
 // A Baseline is a set of known faults.
 type Baseline struct{ known map[Fault]bool }
 
+// Of accepts the faults behind the findings. Those that are only possible are
+// left out: they fail nothing, and accepting one would excuse the same fault
+// once it is proved.
+func Of(findings []analyze.Finding) *Baseline {
+	known := map[Fault]bool{}
+	for i := range findings {
+		if findings[i].Confidence != analyze.Possible {
+			known[FaultOf(&findings[i])] = true
+		}
+	}
+	return &Baseline{known}
+}
+
 // Load reads a file that Write wrote.
 func Load(path string) (*Baseline, error) {
 	f, err := os.Open(path)
@@ -44,9 +58,13 @@ func Load(path string) (*Baseline, error) {
 }
 
 func read(r io.Reader) (*Baseline, error) {
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, err
+	}
 	var stored file
-	if err := json.UnmarshalRead(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), &stored); err != nil {
-		return nil, fmt.Errorf("not a file made by --write-baseline: %w", err)
+	if err := json.Unmarshal(text, &stored); err != nil {
+		return nil, fmt.Errorf("not a file made by --write-baseline: %w", withLine(err, text))
 	}
 	switch stored.Version {
 	case version:
@@ -63,6 +81,14 @@ func read(r io.Reader) (*Baseline, error) {
 		known[fault] = true
 	}
 	return &Baseline{known}, nil
+}
+
+// withLine turns the offset of a slip, as an edit or a merge leaves, into a line.
+func withLine(err error, text []byte) error {
+	if slip, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("line %d: %w", bytes.Count(text[:slip.ByteOffset], []byte("\n"))+1, slip.Err)
+	}
+	return err
 }
 
 // Apply takes the known findings out of a result and returns their number.
@@ -82,16 +108,8 @@ func (b *Baseline) Apply(result *analyze.Result) (known int) {
 	return known
 }
 
-// Write records the faults behind the findings, sorted and once each. Findings
-// that are only possible are left out: they fail nothing, and recording one
-// would excuse the same fault once it is proved.
-func Write(w io.Writer, findings []analyze.Finding) error {
-	faults := map[Fault]bool{}
-	for i := range findings {
-		if findings[i].Confidence != analyze.Possible {
-			faults[FaultOf(&findings[i])] = true
-		}
-	}
-	stored := file{version, slices.SortedFunc(maps.Keys(faults), compareFaults)}
+// Write lists the faults in order, so that a change makes a small diff.
+func (b *Baseline) Write(w io.Writer) error {
+	stored := file{version, slices.SortedFunc(maps.Keys(b.known), compareFaults)}
 	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  ")), stored)
 }

@@ -21,12 +21,12 @@ func TestWriteIsSortedAndMatchesVersion1(t *testing.T) {
 	doubtful := finding("quota-retry", analyze.Error, "api.test", "/")
 	doubtful.Confidence = analyze.Possible
 	var got bytes.Buffer
-	err := Write(&got, []analyze.Finding{
+	err := Of([]analyze.Finding{
 		finding("missing-jitter", analyze.Warning, "127.0.0.1:4001", "/items"),
 		finding("early-retry", analyze.Error, "api.test:8443", "/users/{id}"),
 		finding("missing-jitter", analyze.Warning, "localhost:4002", "/items"),
 		doubtful,
-	})
+	}).Write(&got)
 	want, _ := os.ReadFile(fixture)
 	if err != nil || got.String() != string(want) {
 		t.Errorf("got %s, %v", &got, err)
@@ -64,7 +64,7 @@ func TestOnlyKnownFaultsAreTakenOut(t *testing.T) {
 func TestBytesThatAreNotTextStillMatch(t *testing.T) {
 	result := analyze.Result{Findings: []analyze.Finding{finding("early-retry", analyze.Error, "a.test", "/\xff")}}
 	var stored bytes.Buffer
-	if err := Write(&stored, result.Findings); err != nil {
+	if err := Of(result.Findings).Write(&stored); err != nil {
 		t.Fatal(err)
 	}
 	if baseline, err := read(&stored); err != nil || baseline.Apply(&result) != 1 {
@@ -82,9 +82,10 @@ func TestReadsWhatWindowsSaves(t *testing.T) {
 
 func TestOtherFilesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		``:               "not a file made by",
-		`{"log": {}}`:    "no version",
-		`{"version": 2}`: "version 2",
+		``:                "not a file made by",
+		`{"log": {}}`:     "no version",
+		"{\n<<<<<<< HEAD": "line 2: invalid character '<'",
+		`{"version": 2}`:  "version 2",
 		`{"version": 1, "faults": [{"level": "eror"}]}`: "fault 1: unknown level",
 	} {
 		if _, err := read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {

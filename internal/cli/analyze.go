@@ -17,7 +17,8 @@ func newAnalyzeCommand() *cobra.Command {
 Several captures merge into one timeline. "-" is standard input; findings on a
 live pipe show as they happen, and Ctrl-C gives the full report.`,
 		Example: `  retrylint analyze capture.har
-  retrylint analyze --keylog keys.log --output sarif=retrylint.sarif capture.pcap
+  retrylint analyze --keylog keys.log capture.pcap
+  retrylint analyze --output sarif=retrylint.sarif captures/
   tcpdump -U -w - | retrylint analyze -`,
 		RunE: func(cmd *cobra.Command, args []string) error { return analyzeCaptures(cmd, args, &lint, &captures) },
 	}
@@ -32,6 +33,9 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 	}
 	names, err := captureNames(cmd, args)
 	if err != nil {
+		return err
+	}
+	if err := checkTargets(lint.targets(), names); err != nil {
 		return err
 	}
 	reader, done, err := captures.newReader(cmd, names, lint.dialects)

@@ -30,20 +30,20 @@ type lintFlags struct {
 	baseline *baseline.Baseline
 }
 
-// An output is a report to write to a file.
-type output struct{ format, path string }
+var failOnChoices = []string{"error", "warning", "note", "never"}
 
 func (f *lintFlags) register(cmd *cobra.Command) {
 	f.settingsFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "format", "table", "`FORMAT` of standard output: "+strings.Join(report.Formats(), ", "))
 	flags.StringArrayVar(&f.outputSpecs, "output", nil, "also write a report, as `FORMAT=FILE` (repeatable)")
-	flags.StringVar(&f.failOnName, "fail-on", "error", "least `LEVEL` that exits 1: error, warning, note, never")
+	flags.StringVar(&f.failOnName, "fail-on", "error", "least `LEVEL` that exits 1: "+strings.Join(failOnChoices, ", "))
 	flags.BoolVar(&f.requireThrottle, "require-throttle", false, "exit 3 if no throttle was seen")
 	flags.StringVar(&f.baselinePath, "baseline", "", "leave out the faults listed in `FILE`")
 	flags.StringVar(&f.writeBaseline, "write-baseline", "", "accept this run's faults, and list them in `FILE`")
 	completeFrom(cmd, "format", report.Formats()...)
-	completeFrom(cmd, "fail-on", "error", "warning", "note", "never")
+	completeFrom(cmd, "fail-on", failOnChoices...)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", completeOutput))
 }
 
 // load checks the flags and reads the files that they name, so that a mistake
@@ -52,19 +52,19 @@ func (f *lintFlags) load() (err error) {
 	if err := checkChoice("--format", f.format, report.Formats()); err != nil {
 		return err
 	}
-	if err := checkChoice("--fail-on", f.failOnName, []string{"error", "warning", "note", "never"}); err != nil {
+	if err := checkChoice("--fail-on", f.failOnName, failOnChoices); err != nil {
 		return err
 	}
 	f.failOn, _ = analyze.ParseLevel(f.failOnName) // "never" is no level
 	for _, spec := range f.outputSpecs {
-		format, path, _ := strings.Cut(spec, "=")
-		if path == "" {
-			return fmt.Errorf("--output %s: write FORMAT=FILE, such as sarif=retrylint.sarif", spec)
-		}
-		if err := checkChoice("--output", format, report.Formats()); err != nil {
+		out, err := parseOutput(spec)
+		if err != nil {
 			return err
 		}
-		f.outputs = append(f.outputs, output{format, path})
+		f.outputs = append(f.outputs, out)
+	}
+	if err := checkTargets(f.targets(), nil); err != nil {
+		return err
 	}
 	if f.baselinePath != "" {
 		if f.baseline, err = baseline.Load(f.baselinePath); err != nil {
@@ -72,6 +72,17 @@ func (f *lintFlags) load() (err error) {
 		}
 	}
 	return f.settingsFlags.load()
+}
+
+// targets are the files that the run will write.
+func (f *lintFlags) targets() (paths []string) {
+	for _, out := range f.outputs {
+		paths = append(paths, out.path)
+	}
+	if f.writeBaseline != "" {
+		paths = append(paths, f.writeBaseline)
+	}
+	return paths
 }
 
 func checkChoice(flag, value string, choices []string) error {
@@ -89,14 +100,16 @@ func (f *lintFlags) filter(result *analyze.Result) (*report.Report, error) {
 		Unchecked: result.Unchecked(f.requireThrottle),
 	}
 	r.Ignored, r.Notices = f.config.Apply(result)
+	if len(f.hosts) > 0 && result.Summary.Exchanges == 0 {
+		r.Notices = append(r.Notices, "Only hosts that match --host "+strings.Join(f.hosts, ",")+" were looked at.")
+	}
+	if r.Unchecked != "" && len(result.Findings) == 0 {
+		f.writeBaseline = "" // a run that saw nothing must not wipe the known faults
+	}
 	known := f.baseline
-	// A run that saw nothing must not wipe the list of known faults.
-	if f.writeBaseline != "" && (r.Unchecked == "" || len(result.Findings) > 0) {
-		err := report.WriteFile(f.writeBaseline, func(w io.Writer) error { return baseline.Write(w, result.Findings) })
-		if err == nil {
-			known, err = baseline.Load(f.writeBaseline)
-		}
-		if err != nil {
+	if f.writeBaseline != "" {
+		known = baseline.Of(result.Findings)
+		if err := report.WriteFile(f.writeBaseline, known.Write); err != nil {
 			return nil, err
 		}
 		r.Notices = append(r.Notices, "Wrote the baseline "+f.writeBaseline+".")
@@ -126,6 +139,9 @@ func (f *lintFlags) announcer(cmd *cobra.Command) func(analyze.Finding) {
 
 // publish writes the report in every format that was asked for.
 func (f *lintFlags) publish(cmd *cobra.Command, r *report.Report) error {
+	if cmd.Flags().Changed("write-baseline") && f.writeBaseline == "" {
+		r.Notices = append(r.Notices, "The baseline was not written, since it would lack the faults that went unseen.")
+	}
 	var failures []error
 	annotates := f.format == "github"
 	for _, out := range f.outputs {

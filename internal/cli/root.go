@@ -33,10 +33,13 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.Execute()
+	cmd, err := root.ExecuteC()
 	var code exitCode
 	if err != nil && !errors.As(err, &code) {
-		complain(stderr, err)
+		if cmd == root {
+			err = explainStrayFile(err, args)
+		}
+		report.Complain(stderr, err)
 		code = exitUnusable
 	}
 	return int(code)
@@ -58,6 +61,7 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or unreadable input,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("retrylint {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
@@ -75,10 +79,14 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or unreadable input,
 	return root
 }
 
-func complain(stderr io.Writer, err error) {
-	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		fmt.Fprintln(stderr, "retrylint:", strings.TrimSuffix(line, "\n"))
+// explainStrayFile helps whoever gave a capture in place of a command.
+func explainStrayFile(err error, args []string) error {
+	if len(args) > 0 {
+		if _, missing := os.Stat(args[0]); missing == nil {
+			return fmt.Errorf("%w\nto lint a capture, run: retrylint analyze %s", err, args[0])
+		}
 	}
+	return err
 }
 
 // terminalWidth returns the columns of the terminal behind a stream, or 0.
@@ -99,7 +107,15 @@ func styleFor(w io.Writer) report.Style {
 	return report.Style{Width: width, Color: width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-// completeFrom makes the shell offer fixed values for a flag.
+// completeFrom makes the shell offer fixed values for a flag. In a list, it
+// offers the values that could follow the last comma.
 func completeFrom(cmd *cobra.Command, flag string, values ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+	complete := func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+		listed := typed[:strings.LastIndexByte(typed, ',')+1]
+		for _, value := range values {
+			offers = append(offers, listed+value)
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
+	}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 }

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -26,16 +26,16 @@ func newExplainCommand() *cobra.Command {
 		Use:       "explain RULE",
 		Short:     "Say what a rule finds, why it matters and how to fix it",
 		Example:   "  retrylint explain early-retry",
-		Args:      cobra.ExactArgs(1),
 		ValidArgs: rules.IDs(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if rule := rules.Find(args[0]); rule != nil {
-				return report.Explain(cmd.OutOrStdout(), rule, styleFor(cmd.OutOrStdout()))
+			if len(args) != 1 {
+				return errors.New("name one rule; retrylint rules lists them")
 			}
-			if nearest := config.Suggest(args[0], rules.IDs()); nearest != "" {
-				return fmt.Errorf("no rule %q; did you mean %s?", args[0], nearest)
+			rule := rules.Find(args[0])
+			if rule == nil {
+				return config.UnknownRule(args[0], rules.IDs())
 			}
-			return fmt.Errorf("no rule %q; retrylint rules lists them", args[0])
+			return report.Explain(cmd.OutOrStdout(), rule, styleFor(cmd.OutOrStdout()))
 		},
 	}
 }

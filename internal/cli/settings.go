@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,6 +11,7 @@ import (
 	"retrylint/analyze"
 	"retrylint/internal/config"
 	"retrylint/provider"
+	"retrylint/report"
 	"retrylint/rules"
 )
 
@@ -45,7 +46,7 @@ func (f *settingsFlags) load() (err error) {
 		return err
 	}
 	f.dialects, f.settings = f.config.Dialects(), f.config.Settings()
-	f.settings.Pedantic = f.settings.Pedantic || f.pedantic
+	f.settings.Pedantic = f.pedantic
 	if len(f.hosts) > 0 {
 		f.settings.InScope = config.MatchHost(f.hosts)
 	}
@@ -57,20 +58,20 @@ func (f *settingsFlags) newAnalyzer() *analyze.Analyzer {
 }
 
 func newInitCommand() *cobra.Command {
-	const name = ".retrylint.yaml"
+	const name = config.FileName
 	return &cobra.Command{
 		Use:   "init",
 		Short: "Write a commented " + name + " to start from",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-			if errors.Is(err, fs.ErrExist) {
+			if _, err := os.Lstat(name); err == nil {
 				return errors.New(name + " exists already, and was left as it is")
-			} else if err != nil {
-				return err
 			}
-			_, err = file.WriteString(config.Starter)
-			if err = errors.Join(err, file.Close()); err == nil {
+			err := report.WriteFile(name, func(w io.Writer) error {
+				_, err := io.WriteString(w, config.Starter)
+				return err
+			})
+			if err == nil {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", name)
 			}
 			return err

@@ -9,6 +9,7 @@ import (
 
 	"retrylint/analyze"
 	"retrylint/har"
+	"retrylint/internal/input"
 	"retrylint/internal/listing"
 	"retrylint/report"
 	"retrylint/timeline"
@@ -61,9 +62,7 @@ func (f *timelineFlags) run(cmd *cobra.Command, args []string) error {
 	if list.Streams && terminalWidth(cmd.OutOrStdout()) > 0 {
 		reader.Progress = nil // the list itself shows progress
 	}
-	damage := reader.Each(names, list)
-	done()
-	if err := errors.Join(damage, list.Close(f.selection())); err != nil {
+	if err := f.read(reader, names, list, done); err != nil {
 		return err
 	}
 	for _, spot := range list.Coverage.BlindSpots() {
@@ -72,6 +71,9 @@ func (f *timelineFlags) run(cmd *cobra.Command, args []string) error {
 	if list.Taken() == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "No HTTP exchange could be read. For what to do next, run retrylint analyze on the same input.")
 		return exitUnchecked
+	}
+	if list.Written() == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "No call is at fault, so none is listed.")
 	}
 	return nil
 }
@@ -82,20 +84,22 @@ func (f *timelineFlags) newListing(cmd *cobra.Command, inputs int) (list *listin
 		list.Sanitiser = analyze.NewSanitiser(f.dialects, f.settings)
 	}
 	if stdout := cmd.OutOrStdout(); f.format == "har" {
-		list.Writer = har.NewWriter(stdout, currentVersion())
+		list.Writer = har.NewWriter(report.InertJSON(stdout), currentVersion())
 	} else {
 		list.Writer, err = report.NewTimeline(stdout, f.format, styleFor(stdout))
 	}
 	return list, err
 }
 
-func (f *timelineFlags) selection() func([]*timeline.Exchange) []*timeline.Exchange {
-	if !f.onlyFindings {
-		return nil
+// read fills the listing and closes it.
+func (f *timelineFlags) read(reader *input.Reader, names []string, list *listing.Listing, done func()) error {
+	var sink timeline.Sink = list
+	var choose func(listing.Exchanges) listing.Exchanges
+	if f.onlyFindings {
+		selection := &listing.Selection{Listing: list, Analyzer: f.newAnalyzer(), Sift: func(result *analyze.Result) { f.config.Apply(result) }}
+		sink, choose = selection, selection.Choose
 	}
-	return func(exchanges []*timeline.Exchange) []*timeline.Exchange {
-		result := listing.Judge(exchanges, f.newAnalyzer())
-		f.config.Apply(result)
-		return listing.AtFault(exchanges, result.Findings)
-	}
+	damage := reader.Each(names, sink)
+	done()
+	return errors.Join(damage, list.Close(choose))
 }

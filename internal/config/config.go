@@ -43,7 +43,7 @@ type api struct {
 func (c *Config) Switch(enable, disable []string) error {
 	for _, id := range slices.Concat(enable, disable) {
 		if !slices.Contains(c.ruleIDs, id) {
-			return unknownRule(id, c.ruleIDs)
+			return UnknownRule(id, c.ruleIDs)
 		}
 		if slices.Contains(enable, id) && slices.Contains(disable, id) {
 			return fmt.Errorf("rule %q is both enabled and disabled", id)

@@ -236,7 +236,7 @@ func TestSuggest(t *testing.T) {
 	for word, want := range map[string]string{
 		"EarlyRetry": "early-retry", "jitter": "missing-jitter", "mising-backof": "missing-backoff", "banana": "", "": "",
 	} {
-		if got := Suggest(word, ruleIDs); got != want {
+		if got := suggest(word, ruleIDs); got != want {
 			t.Errorf("%q: %q, want %q", word, got, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,9 +22,7 @@ type reader struct {
 // keys says how to read the value of each key of a mapping.
 type keys map[string]func(*yaml.Node)
 
-func (r *reader) fail(node *yaml.Node, format string, args ...any) {
-	r.report(node, fmt.Errorf(format, args...))
-}
+func (r *reader) fail(node *yaml.Node, message string) { r.report(node, errors.New(message)) }
 
 func (r *reader) report(node *yaml.Node, err error) {
 	const most = 20

@@ -96,7 +96,7 @@ func (r *reader) source(key, value *yaml.Node) {
 
 func (r *reader) ruleID(id string) (string, error) {
 	if !slices.Contains(r.config.ruleIDs, id) {
-		return "", unknownRule(id, r.config.ruleIDs)
+		return "", UnknownRule(id, r.config.ruleIDs)
 	}
 	return id, nil
 }

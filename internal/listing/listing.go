@@ -1,9 +1,10 @@
 // Package listing writes exchanges in order of sending, as `retrylint
-// timeline` shows them.
+// timeline` shows them, in memory that does not grow with their number.
 package listing
 
 import (
-	"container/heap"
+	"cmp"
+	"iter"
 	"strings"
 
 	"retrylint/analyze"
@@ -16,6 +17,9 @@ type Writer interface {
 	Close() error
 }
 
+// Exchanges are in order of sending, and can be gone through more than once.
+type Exchanges = iter.Seq[*timeline.Exchange]
+
 // A Listing is a timeline.Sink that sorts exchanges into a Writer.
 type Listing struct {
 	Writer  Writer
@@ -27,8 +31,8 @@ type Listing struct {
 	Streams bool
 
 	Coverage timeline.Coverage
-	held     bySending
-	taken    int
+	held     sorter
+	written  int
 	err      error
 }
 
@@ -43,72 +47,53 @@ func (l *Listing) Exchange(exchange *timeline.Exchange) {
 	} else if exchange, l.err = l.Sanitiser.Sanitise(exchange); l.err != nil {
 		return
 	}
-	l.taken++
-	heap.Push(&l.held, entry{exchange.Sent, l.taken, exchange})
-	for l.Streams && len(l.held) > 0 && l.held[0].sent < horizon {
-		l.write(heap.Pop(&l.held).(entry).exchange)
+	l.held.add(exchange)
+	for l.Streams && l.held.hasBefore(horizon) {
+		l.write(l.held.pop())
 	}
 }
 
+// strip copies what it keeps, which may be a part of a much longer string.
 func strip(exchange *timeline.Exchange) {
 	request := &exchange.Request
 	*request = timeline.Request{
 		Method: request.Method, Scheme: request.Scheme, Host: strings.Clone(request.Host), Target: strings.Clone(request.Target),
 	}
-	exchange.Response = timeline.Response{Status: exchange.Response.Status}
-	exchange.Saved, exchange.Code = nil, nil
+	response := timeline.Response{Status: exchange.Response.Status}
+	if wait, found := exchange.Response.Header.Lookup("retry-after"); found {
+		response.Header = timeline.NewHeader("retry-after", wait)
+	}
+	exchange.Response, exchange.Saved, exchange.Code = response, nil, nil
 }
 
 // Note takes a reader's word of something unread.
 func (l *Listing) Note(note timeline.Note) { l.Coverage.Add(note) }
 
 // Close writes what is still held. If choose is not nil, it picks from that.
-func (l *Listing) Close(choose func([]*timeline.Exchange) []*timeline.Exchange) error {
-	rest := make([]*timeline.Exchange, 0, len(l.held))
-	for len(l.held) > 0 {
-		rest = append(rest, heap.Pop(&l.held).(entry).exchange)
-	}
+func (l *Listing) Close(choose func(Exchanges) Exchanges) error {
+	defer l.held.close()
+	rest := Exchanges(l.held.all)
 	if choose != nil {
 		rest = choose(rest)
 	}
-	for _, exchange := range rest {
+	for exchange := range rest {
 		l.write(exchange)
 	}
-	if l.err != nil {
-		return l.err
+	if err := cmp.Or(l.err, l.held.err); err != nil {
+		return err
 	}
 	return l.Writer.Close()
 }
 
 // Taken returns how many exchanges were in scope.
-func (l *Listing) Taken() int { return l.taken }
+func (l *Listing) Taken() int { return l.held.added }
+
+// Written returns how many exchanges were listed.
+func (l *Listing) Written() int { return l.written }
 
 func (l *Listing) write(exchange *timeline.Exchange) {
 	if l.err == nil {
 		l.err = l.Writer.Write(exchange)
+		l.written++
 	}
-}
-
-type entry struct {
-	sent     timeline.Instant
-	order    int
-	exchange *timeline.Exchange
-}
-
-// bySending is a heap with the earliest request on top.
-type bySending []entry
-
-func (h bySending) Len() int      { return len(h) }
-func (h bySending) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *bySending) Push(e any)   { *h = append(*h, e.(entry)) }
-
-func (h bySending) Less(i, j int) bool {
-	return h[i].sent < h[j].sent || h[i].sent == h[j].sent && h[i].order < h[j].order
-}
-
-func (h *bySending) Pop() any {
-	last := len(*h) - 1
-	top := (*h)[last]
-	(*h)[last], *h = entry{}, (*h)[:last]
-	return top
 }

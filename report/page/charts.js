@@ -44,7 +44,7 @@ function timelineChart(steps) {
     return shape("rect", { class: "band", x: x(step.received), width: x(step.hint), y: y(step), height: foot - y(step) });
   });
   const caption = asking.slice(0, 1).map(step =>
-    shape("text", { class: "warning", x: x(step.received), y: top - 7 }, `the server asked for ${duration(step.hint)}`));
+    shape("text", { class: "warning", x: x(step.received), y: top - 7 }, "the wait that the server asked for"));
   const axis = ticks(end, 6).map(ms => [
     shape("line", { class: "grid", x1: x(ms), x2: x(ms), y1: top, y2: bottom + 4 }),
     shape("text", { x: x(ms), y: bottom + 18, "text-anchor": "middle" }, duration(ms)),

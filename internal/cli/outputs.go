@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"retrylint/report"
+)
+
+// An output is a report to write to a file.
+type output struct{ format, path string }
+
+func parseOutput(spec string) (output, error) {
+	format, path, _ := strings.Cut(spec, "=")
+	switch path {
+	case "":
+		return output{}, fmt.Errorf("--output %s: write FORMAT=FILE, such as sarif=retrylint.sarif", spec)
+	case "-":
+		return output{}, fmt.Errorf("--output %s: for standard output, use --format %s", spec, format)
+	}
+	return output{format, path}, checkChoice("--output", format, report.Formats())
+}
+
+// completeOutput offers each format with its "=", and after that, files.
+func completeOutput(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+	if strings.Contains(typed, "=") {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	for _, format := range report.Formats() {
+		offers = append(offers, format+"=")
+	}
+	return offers, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
+}
+
+// checkTargets refuses files to write that have no directory, or would replace
+// one another or a file that is read.
+func checkTargets(targets, inputs []string) error {
+	for i, target := range targets {
+		if _, err := os.Stat(filepath.Dir(target)); err != nil {
+			return fmt.Errorf("cannot write %s: there is no directory %s", target, filepath.Dir(target))
+		}
+		for _, earlier := range targets[:i] {
+			if sameFile(target, earlier) {
+				return fmt.Errorf("cannot write %s twice: give each output a file of its own", target)
+			}
+		}
+		for _, input := range inputs {
+			if sameFile(target, input) {
+				return fmt.Errorf("cannot write %s: it is an input of this run", target)
+			}
+		}
+	}
+	return nil
+}
+
+// sameFile is false for devices and pipes, which lose nothing by being shared.
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return filepath.Clean(a) == filepath.Clean(b)
+	}
+	second, err := os.Stat(b)
+	return err == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+}
