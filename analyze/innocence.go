@@ -17,6 +17,9 @@ func (e *episode) mostInnocentPairing() (pairs pairing, tangled bool) {
 	if !e.crowded && keepsPace(guesses, e.pace) {
 		return inTurn, false
 	}
+	if own, found := e.onOwnConnections(guesses); found {
+		return own, false
+	}
 	if slices.ContainsFunc(guesses, func(r Retry) bool { return r.Early() > e.tolerance }) {
 		if obedient, holds := e.asWorkers(guesses); holds {
 			return obedient, !e.timedByHints(obedient)
@@ -37,7 +40,7 @@ func (e *episode) guessedRetries(pairs pairing) []Retry {
 	var retries []Retry
 	for i, next := range pairs.next {
 		if next != none && e.proven.next[i] == none {
-			retries = append(retries, Retry{After: e.attempts[i], Next: e.attempts[next]})
+			retries = append(retries, e.retryOf(pairs, i))
 		}
 	}
 	return retries
@@ -54,7 +57,9 @@ func (e *episode) asWorkers(inTurn []Retry) (pairing, bool) {
 	if late := e.account(patient); late.unfinished == 0 && late.lucky == 0 {
 		return patient, true
 	}
-	oneSleeper := len(inTurn) > 1 && ScheduleOf(inTurn).Flat()
+	// A few evenly staggered workers also give similar waits, but not equal ones.
+	waits := ScheduleOf(inTurn)
+	oneSleeper := waits.Flat() && (waits.steady() || account.calls > 3 || !e.timedByHints(prompt))
 	farFetched := account.unexplained > 0 && (4*account.unexplained > account.calls || !e.crowded && !e.timedByHints(prompt))
 	return patient, !oneSleeper && !farFetched
 }
@@ -134,6 +139,34 @@ func (e *episode) timedByHints(pairs pairing) bool {
 	return 4*timed >= 3*len(guesses)
 }
 
+// onOwnConnections is the reading in which each worker keeps a connection.
+// One client also switches back and forth when it retries before its last
+// connection is free, so waits that make sense in turn rule the reading out.
+func (e *episode) onOwnConnections(inTurn []Retry) (pairing, bool) {
+	waits := ScheduleOf(inTurn)
+	if e.crowded || slices.IsSorted(waits) || waits.steady() || waits.Median() < nearZero {
+		return pairing{}, false
+	}
+	pairs, latest, returns := e.proven.clone(), map[uint64]int{}, 0
+	for i, attempt := range e.attempts {
+		if last, used := latest[attempt.connection]; used && e.attempts[last].Failed() && pairs.next[last] == none && pairs.previous[i] == none {
+			pairs.join(last, i)
+			if last < i-1 {
+				returns++
+			}
+		}
+		if attempt.connection != 0 {
+			latest[attempt.connection] = i
+		}
+	}
+	for i, attempt := range e.attempts {
+		if attempt.Failed() && pairs.previous[i] == none && pairs.next[i] == none {
+			return pairing{}, false
+		}
+	}
+	return pairs, returns >= 2 && 4*returns >= len(inTurn)
+}
+
 // hasSpareSuccesses reports whether more calls end than failed in turn, as
 // when workers took turns without ever overlapping.
 func (e *episode) hasSpareSuccesses(inTurn pairing) bool {
@@ -164,15 +197,14 @@ func (e *episode) orderly(pairs pairing) bool {
 			if round == len(rounds) {
 				rounds = append(rounds, nil)
 			}
-			pause := Retry{After: e.attempts[i], Next: e.attempts[pairs.next[i]]}.Pause()
+			pause := e.retryOf(pairs, i).Pause()
 			rounds[round], all = append(rounds[round], pause), append(all, pause)
 		}
 	}
-	steady := func(s Schedule) bool { return slices.Max(s)-slices.Min(s) <= 2*timerNoise }
-	if steady(all) {
+	if all.steady() {
 		return true
 	}
-	return len(rounds[len(rounds)-1]) > 1 && !slices.ContainsFunc(rounds, func(s Schedule) bool { return !steady(s) })
+	return len(rounds[len(rounds)-1]) > 1 && !slices.ContainsFunc(rounds, func(s Schedule) bool { return !s.steady() })
 }
 
 // asSteadySleepers looks for one fixed sleep that explains staggered workers.

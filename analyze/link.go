@@ -44,7 +44,9 @@ type episode struct {
 	// crowded says that some attempts were in flight together.
 	crowded bool
 	// pace is the interval kept between successes before it, or 0.
-	pace      time.Duration
+	pace time.Duration
+	// before is the last of those successes.
+	before    history
 	tolerance time.Duration
 	// until is how far the capture is known to go.
 	until timeline.Instant
@@ -63,6 +65,7 @@ func (t *thread) link(tolerance time.Duration, until timeline.Instant) []*Call {
 		part := whole
 		part.attempts, part.proven = t.attempts[from:to], whole.proven.slice(from, to)
 		part.crowded = overlap(part.attempts)
+		part.before = history.until(part.attempts)
 		part.pace, history = paceOf(history, part.attempts)
 		calls = append(calls, part.calls(t.carried)...)
 		from = to
@@ -105,6 +108,9 @@ func overlap(attempts []*Attempt) bool {
 
 func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
 	pairs, tangled := e.mostInnocentPairing()
+	if !tangled {
+		pairs = e.cutAtRounds(pairs)
+	}
 	var calls []*Call
 	for first, attempt := range e.attempts {
 		if pairs.previous[first] != none || !attempt.Failed() && !attempt.notable() {
@@ -121,10 +127,20 @@ func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
 			call.extend(e.attempts[pairs.next[i]], link, e.tolerance)
 		}
 		call.Tangled = call.Tangled || tangled && call.Attempts == 1
-		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace) || isLongPoll(call.Retries)
+		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace) ||
+			e.before.goesOnIn(call) || isLongPoll(call.Retries)
 		calls = append(calls, call)
 	}
 	return calls
+}
+
+// retryOf returns the retry that follows an attempt, whose Next may be nil.
+func (e *episode) retryOf(pairs pairing, failure int) Retry {
+	retry := Retry{After: e.attempts[failure]}
+	if next := pairs.next[failure]; next != none {
+		retry.Next = e.attempts[next]
+	}
+	return retry
 }
 
 func (e *episode) confidence(failure, retry int) Confidence {

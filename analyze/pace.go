@@ -2,12 +2,16 @@ package analyze
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"retrylint/provider"
 	"retrylint/timeline"
 )
+
+// backToBack is an interval too short to show a pace on its own.
+const backToBack = 100 * time.Millisecond
 
 // A history is when a request last succeeded, latest first.
 type history [3]timeline.Instant
@@ -16,6 +20,26 @@ func (h *history) record(sent timeline.Instant) {
 	if sent > h[0] {
 		*h = history{sent, h[0], h[1]}
 	}
+}
+
+// until adds the successes that come before the first failure.
+func (h *history) until(attempts []*Attempt) history {
+	longer := *h
+	for ; len(attempts) > 0 && !attempts[0].Failed(); attempts = attempts[1:] {
+		longer.record(attempts[0].Sent)
+	}
+	return longer
+}
+
+// goesOnIn reports whether a call keeps exactly the beat of an earlier success.
+// That finds each of several pollers, which together have no steady pace.
+func (h *history) goesOnIn(call *Call) bool {
+	if len(call.Retries) == 0 || h[len(h)-1] == 0 {
+		return false
+	}
+	beat := call.Retries[0].Next.Sent.Sub(call.First.Sent)
+	return beat > backToBack && keepsPace(call.Retries, beat) &&
+		slices.ContainsFunc(h[:], func(sent timeline.Instant) bool { return Alike(call.First.Sent.Sub(sent), beat) })
 }
 
 // generation is how many different requests a historyTable is sure to remember.
@@ -49,13 +73,12 @@ func (t *historyTable) lookup(key uint64) history {
 // paceOf returns the interval at which a request was repeated while nothing
 // was wrong, or 0, and the history that the attempts leave behind.
 func paceOf(before history, attempts []*Attempt) (pace time.Duration, after history) {
-	for len(attempts) > 0 && !attempts[0].Failed() {
-		before.record(attempts[0].Sent)
-		attempts = attempts[1:]
-	}
-	if len(attempts) == 0 {
+	before = before.until(attempts)
+	first := slices.IndexFunc(attempts, (*Attempt).Failed)
+	if first < 0 {
 		return 0, before
 	}
+	attempts = attempts[first:]
 	failed := attempts[0].Sent
 	healthyRun := 0
 	for _, attempt := range attempts {
@@ -66,16 +89,20 @@ func paceOf(before history, attempts []*Attempt) (pace time.Duration, after hist
 			healthyRun++
 		}
 	}
-	// Workers that each retry once end as many calls as they began, so only a
-	// longer run of successes shows the pace of a capture that starts in trouble.
-	if before[0] == 0 && healthyRun >= 3 && 2*healthyRun != len(attempts) {
-		return steadyInterval(after[0], history{after[1], after[2]}), after
+	if before[0] == 0 && healthyRun >= len(after) {
+		// A capture that starts in trouble shows the pace afterwards. Staggered
+		// workers also succeed one after another, but only after a long wait.
+		recovered := len(attempts) - healthyRun
+		pace = steadyInterval(after[0], history{after[1], after[2]})
+		if !onPace(attempts[recovered].Sent.Sub(attempts[recovered-1].Sent), pace) {
+			pace = 0
+		}
+		return pace, after
 	}
 	return steadyInterval(failed, before), after
 }
 
 func steadyInterval(next timeline.Instant, before history) time.Duration {
-	const backToBack = 100 * time.Millisecond
 	interval := next.Sub(before[0])
 	switch {
 	case before[0] == 0 || interval <= 0:

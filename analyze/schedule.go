@@ -49,6 +49,9 @@ func (s Schedule) Flat() bool {
 	return high < nearZero || high-low <= timerNoise+scale(low, band) && !s.climbs()
 }
 
+// steady reports whether the waits are one sleep, but for noise.
+func (s Schedule) steady() bool { return slices.Max(s)-slices.Min(s) <= 2*timerNoise }
+
 // climbs tells a backoff from a tiny base, such as 10, 20, 30 ms, from noise.
 func (s Schedule) climbs() bool { return slices.IsSorted(s) && s[len(s)-1] > 2*s[0] }
 
@@ -69,7 +72,7 @@ func (s Schedule) MostlyFlat() bool {
 	limit := usual + timerNoise + usual/10
 	short := slices.DeleteFunc(slices.Clone(s), func(wait time.Duration) bool { return wait > limit })
 	grewAtTheEnd := s[len(s)-1] > limit
-	return !grewAtTheEnd && 4*len(short) >= 3*len(s) && short.Flat() && slices.Max(short)-slices.Min(short) <= 2*timerNoise
+	return !grewAtTheEnd && 4*len(short) >= 3*len(s) && short.Flat() && short.steady()
 }
 
 // Alike reports whether two sleeps are the same but for noise.

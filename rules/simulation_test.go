@@ -18,6 +18,8 @@ import (
 
 var simulatedCalls = flag.Int("calls", 5000, "calls to simulate for each client and setting")
 
+const crowd = 50
+
 // A client returns its n-th wait in seconds, given the one before.
 type client struct {
 	name string
@@ -70,7 +72,7 @@ func (w *world) between(low, high time.Duration) time.Duration {
 	return low + time.Duration(w.random.Int64N(int64(high-low)))
 }
 
-func (w *world) send(target string, at time.Time, fails bool) (answered time.Time) {
+func (w *world) send(target string, connection uint64, at time.Time, fails bool) (answered time.Time) {
 	answered = at.Add(w.between(5*time.Millisecond, 60*time.Millisecond))
 	serverTime := answered.Add(w.skew).UTC()
 	response := timeline.Response{Status: http.StatusOK}
@@ -86,15 +88,15 @@ func (w *world) send(target string, at time.Time, fails bool) (answered time.Tim
 	}
 	w.exchanges = append(w.exchanges, &timeline.Exchange{
 		Request:  timeline.Request{Method: "GET", Scheme: "https", Host: "api.test", Target: target},
-		Response: response, Issued: timeline.At(at), Sent: timeline.At(at), Received: timeline.At(answered),
+		Response: response, Connection: connection, Issued: timeline.At(at), Sent: timeline.At(at), Received: timeline.At(answered),
 	})
 	return answered
 }
 
-func (w *world) call(c client, at time.Time, attempts int, succeeds bool) {
+func (w *world) call(c client, connection uint64, at time.Time, attempts int, succeeds bool) {
 	wait := 0.0
 	for n := range attempts {
-		answered := w.send("/items", at, n < attempts-1 || !succeeds)
+		answered := w.send("/items", connection, at, n < attempts-1 || !succeeds)
 		wait = c.wait(w.random, float64(n), wait)
 		sleep := wait
 		if w.hint > 0 && !c.ignoresHints {
@@ -114,11 +116,17 @@ func simulate(random *rand.Rand, c client, workers int, hinted bool) []analyze.F
 	}
 	attempts, succeeds := 4+random.IntN(3), random.IntN(2) == 0
 	spread := []time.Duration{20 * time.Millisecond, 500 * time.Millisecond, 3 * time.Second}[random.IntN(3)]
-	for range workers {
-		w.call(c, epoch.Add(w.between(0, spread)), attempts, succeeds)
+	for worker := range uint64(workers) {
+		// A crowd has to be sorted out from times alone. A few workers that
+		// never overlap cannot be, so those keep a connection each.
+		connection := worker + 1
+		if workers >= crowd {
+			connection = 0
+		}
+		w.call(c, connection, epoch.Add(w.between(0, spread)), attempts, succeeds)
 	}
 	for round := -3; round < 15; round++ {
-		w.send("/feed", epoch.Add(time.Duration(round)*time.Second+w.between(0, 10*time.Millisecond)), 0 <= round && round < 12)
+		w.send("/feed", 0, epoch.Add(time.Duration(round)*time.Second+w.between(0, 10*time.Millisecond)), 0 <= round && round < 12)
 	}
 	return lint(w.exchanges).Findings
 }
@@ -126,7 +134,7 @@ func simulate(random *rand.Rand, c client, workers int, hinted bool) []analyze.F
 // TestSimulation holds the rules to their error rates. With -v it prints them.
 func TestSimulation(t *testing.T) {
 	for _, c := range clients {
-		for _, workers := range []int{1, 50} {
+		for _, workers := range []int{1, 3, crowd} {
 			for _, hinted := range []bool{false, true} {
 				if c.fixed && hinted || c.ignoresHints && !hinted {
 					continue

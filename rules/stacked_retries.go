@@ -2,14 +2,9 @@ package rules
 
 import (
 	"cmp"
-	"time"
 
 	"retrylint/analyze"
 )
-
-// rerunPause is a pause after which the same request is more likely a new run
-// of the program than an outer loop.
-const rerunPause = 2 * time.Minute
 
 var stackedRetries = &analyze.Rule{
 	ID:      "stacked-retries",
@@ -39,5 +34,5 @@ func checkStackedRetries(call *analyze.Call) *analyze.Fault {
 	if client.Fixes.Attempts != "" {
 		fault.Fix = "Retry in one layer only: drop the outer loop, or turn the SDK's retries off with " + client.Fixes.Attempts + "."
 	}
-	return doubtIf(call.Doubtful() || restarts[0].Wait() > rerunPause+restarts[0].After.Signal.Hint.Wait, fault)
+	return doubtIf(call.Doubtful(), fault)
 }

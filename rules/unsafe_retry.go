@@ -50,7 +50,7 @@ func checkResentWrite(call *analyze.Call) *analyze.Fault {
 		fault.Cause = "the key is made inside the retry loop."
 	}
 	fault.Fix = call.First.SDK.Fixes.Unsafe
-	return doubtIf(call.Tangled || first.Wait() > rerunPause, fault)
+	return doubtIf(call.Tangled || first.Wait() > analyze.RerunPause, fault)
 }
 
 func mayHaveTakenEffect(attempt *analyze.Attempt) bool {
