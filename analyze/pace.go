@@ -42,34 +42,6 @@ func (h *history) goesOnIn(call *Call) bool {
 		slices.ContainsFunc(h[:], func(sent timeline.Instant) bool { return Alike(call.First.Sent.Sub(sent), beat) })
 }
 
-// generation is how many different requests a historyTable is sure to remember.
-const generation = 28_000
-
-// A historyTable remembers recent healthy requests in bounded memory: when one
-// map is full it takes the place of the one before.
-type historyTable struct{ current, previous map[uint64]history }
-
-func newHistoryTable() historyTable {
-	return historyTable{current: map[uint64]history{}, previous: map[uint64]history{}}
-}
-
-func (t *historyTable) record(key uint64, sent timeline.Instant) {
-	h := t.lookup(key)
-	h.record(sent)
-	if len(t.current) == generation {
-		t.current, t.previous = t.previous, t.current
-		clear(t.current)
-	}
-	t.current[key] = h
-}
-
-func (t *historyTable) lookup(key uint64) history {
-	if h, found := t.current[key]; found {
-		return h
-	}
-	return t.previous[key]
-}
-
 // paceOf returns the interval at which a request was repeated while nothing
 // was wrong, or 0, and the history that the attempts leave behind.
 func paceOf(before history, attempts []*Attempt) (pace time.Duration, after history) {

@@ -15,7 +15,7 @@ type threads struct {
 	byRoute map[uint64]*thread
 	// open is in order of creation, which keeps results deterministic.
 	open      []*thread
-	histories historyTable
+	histories *historyTable
 	// recent holds the last healthy attempts. A throttle with a slow body is
 	// delivered after a quick retry of it.
 	recent     [32]Attempt
@@ -23,7 +23,7 @@ type threads struct {
 }
 
 func newThreads() *threads {
-	return &threads{byKey: map[uint64]*thread{}, byRoute: map[uint64]*thread{}, histories: newHistoryTable()}
+	return &threads{byKey: map[uint64]*thread{}, byRoute: map[uint64]*thread{}, histories: new(historyTable)}
 }
 
 // find returns the thread that an attempt continues, or nil.

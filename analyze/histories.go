@@ -1,0 +1,45 @@
+package analyze
+
+import "retrylint/timeline"
+
+// historyBuckets is enough for the requests that a busy client makes between
+// two rounds of a poll.
+const historyBuckets = 1 << 15
+
+// A historyTable remembers recent healthy requests in fixed memory. Every
+// healthy exchange passes through it, so a bucket is one cache line.
+type historyTable [historyBuckets][2]historySlot
+
+type historySlot struct {
+	key uint64
+	history
+}
+
+func (t *historyTable) record(key uint64, sent timeline.Instant) {
+	bucket := &t[key%historyBuckets]
+	slot := &bucket[0]
+	if slot.key != key && (bucket[1].key == key || bucket[1].wantedUntil() < slot.wantedUntil()) {
+		slot = &bucket[1]
+	}
+	if slot.key != key {
+		*slot = historySlot{key: key}
+	}
+	slot.record(sent)
+}
+
+// wantedUntil lets a request that repeats outlast those that came only once.
+func (s *historySlot) wantedUntil() timeline.Instant {
+	if s.history[1] != 0 {
+		return s.history[0].Add(callLifetime)
+	}
+	return s.history[0]
+}
+
+func (t *historyTable) lookup(key uint64) history {
+	for _, slot := range t[key%historyBuckets] {
+		if slot.key == key {
+			return slot.history
+		}
+	}
+	return history{}
+}
