@@ -35,7 +35,7 @@ func graphError(status int) string {
 }
 
 func isJSONBatch(request *timeline.Request) bool {
-	return isBatch(request.Method, request.Path()) && len(batchRequests(request)) > 0
+	return IsBatch(request) && len(batchRequests(request)) > 0
 }
 
 // batchReply answers every item. With a fault, the first is throttled.

@@ -10,7 +10,7 @@ import (
 
 var grpcVoice = voice{
 	name:    "grpc",
-	hears:   func(request *timeline.Request) bool { return isGRPC(request.Header.Get("content-type")) },
+	hears:   IsGRPC,
 	refuse:  refuseAsGRPC,
 	succeed: succeedAsGRPC,
 }

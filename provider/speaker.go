@@ -93,9 +93,6 @@ func (s *Set) Speaker(name string, request *timeline.Request) Speaker {
 	return Speaker{voices[i]}
 }
 
-// Name returns the speaker's entry in SpeakerNames.
-func (s Speaker) Name() string { return s.voice.name }
-
 // Speaks reports whether the real API has such a fault. Refuse writes one
 // either way, but the API's clients cannot be expected to know it.
 func (s Speaker) Speaks(kind FaultKind) bool { return kind != OutOfQuota || !s.voice.noQuota }

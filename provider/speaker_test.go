@@ -60,7 +60,7 @@ func readBack(t *testing.T, request *timeline.Request, reply Reply) Reading {
 
 func TestSpeakerIsChosenByRequest(t *testing.T) {
 	for text, want := range spokenTo {
-		if got := NewSet().Speaker("", requestOf(text)).Name(); got != want {
+		if got := NewSet().Speaker("", requestOf(text)).voice.name; got != want {
 			t.Errorf("%s: %s, want %s", text, got, want)
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
+	"encoding/base64"
 	"net"
 	"sync"
 	"time"
@@ -20,6 +22,8 @@ const maxCachedCertificates = 1000
 type authority struct {
 	certificate  *x509.Certificate
 	key, hostKey *ecdsa.PrivateKey
+	// hostPin is the base64 SHA-256 of the public key that all hosts share.
+	hostPin string
 
 	mu     sync.Mutex
 	issued map[string]*tls.Certificate
@@ -34,6 +38,13 @@ func newAuthority() (*authority, error) {
 	if a.hostKey, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
 		return nil, err
 	}
+	hostPublic, err := x509.MarshalPKIXPublicKey(a.hostKey.Public())
+	if err != nil {
+		return nil, err
+	}
+	digest := sha256.Sum256(hostPublic)
+	a.hostPin = base64.StdEncoding.EncodeToString(digest[:])
+
 	template := &x509.Certificate{
 		// Verifiers look an issuer up by name, so no two runs may share one.
 		Subject:   pkix.Name{CommonName: "retrylint temporary CA " + rand.Text()[:8]},

@@ -26,7 +26,7 @@ func (t *transaction) forward() {
 	}
 	forwarder := httputil.ReverseProxy{
 		Rewrite:        t.address,
-		Transport:      t.server.upstream,
+		Transport:      t.server.upstream.transportFor(&t.record.Exchange),
 		ModifyResponse: t.observe,
 		ErrorHandler:   t.upstreamFailed,
 		FlushInterval:  flushInterval,

@@ -99,7 +99,7 @@ func (t *transaction) serve() {
 		t.reply(*t.decision.Reply)
 	case options.Offline:
 		t.reply(t.madeUpAnswer())
-	case watched && options.HoldWrites && mayWrite(request, effect):
+	case watched && options.HoldWrites && provider.MayWrite(request, effect):
 		t.server.ledger.heldWrite()
 		t.reply(t.madeUpAnswer())
 	default:
@@ -130,21 +130,6 @@ func (t *transaction) mayBeRefused(effect provider.Effect) bool {
 	options := &t.server.options
 	return options.Plan != nil && t.r.Method != http.MethodOptions && !isWebSocket(t.r) &&
 		(effect != provider.SignsIn || options.ThrottleSignIn)
-}
-
-// mayWrite is stricter than the effect, which takes a POST to /query for a
-// read: here a wrong guess would repeat a real write.
-func mayWrite(request *timeline.Request, effect provider.Effect) bool {
-	if effect != provider.Reads {
-		return effect != provider.SignsIn
-	}
-	if request.Method != http.MethodPost {
-		return false
-	}
-	path := strings.ToLower(request.Path())
-	declaresReads := fault.IsBatch(request) || strings.Contains(path, "graphql") || strings.HasSuffix(path, "/gql")
-	// The unread part of a body may hold a mutation.
-	return !declaresReads || request.Body.Missing || request.Body.Cut
 }
 
 func isWebSocket(r *http.Request) bool {

@@ -40,7 +40,7 @@ func (t *transaction) reply(reply provider.Reply) {
 		header[name] = values
 	}
 	header.Del("Transfer-Encoding")
-	if len(trailer) == 0 && !isGRPC(t.r) {
+	if len(trailer) == 0 && !provider.IsGRPC(&t.record.Request) {
 		header.Set("Content-Length", strconv.Itoa(len(reply.Body)))
 	}
 	if header.Get("Date") == "" {

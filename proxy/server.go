@@ -134,6 +134,10 @@ func (s *Server) Exposed() bool { return !s.listener.Addr().(*net.TCPAddr).IP.Is
 // Certificate returns the certificate that clients must trust.
 func (s *Server) Certificate() *x509.Certificate { return s.authority.certificate }
 
+// Pin identifies the key of every intercepted host, for clients that can trust
+// a key without a change to a trust store.
+func (s *Server) Pin() string { return s.authority.hostPin }
+
 // Inspect calls f with the time, while nothing is being given to the sink.
 func (s *Server) Inspect(f func(now timeline.Instant)) { s.recorder.inspect(f) }
 

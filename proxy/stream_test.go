@@ -2,10 +2,13 @@ package proxy
 
 import (
 	"bufio"
+	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 )
@@ -113,4 +116,41 @@ func TestUpstreamProxyIsHonoured(t *testing.T) {
 	equal(t, "forwarded", r.send("GET", "http://api.test/x", "").body, "http://api.test/x")
 	_, _ = r.try("GET", "https://other.test/", "")
 	equal(t, "tunnel", fmt.Sprint(r.finish().Unreachable), "[other.test: the upstream proxy answered 403]")
+}
+
+func TestPinNamesTheKeyThatClientsSee(t *testing.T) {
+	r := newRig(t, Options{Offline: true})
+	response, err := (&http.Client{Transport: r.transport}).Get("https://api.test/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	digest := sha256.Sum256(response.TLS.PeerCertificates[0].RawSubjectPublicKeyInfo)
+	equal(t, "pin", r.Pin(), base64.StdEncoding.EncodeToString(digest[:]))
+}
+
+func TestPlainGRPCKeepsHTTP2AndItsTrailers(t *testing.T) {
+	var onlyHTTP2 http.Protocols
+	onlyHTTP2.SetUnencryptedHTTP2(true)
+	origin := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/grpc")
+		w.Header().Set(http.TrailerPrefix+"Grpc-Status", "8")
+		_, _ = io.Copy(w, r.Body)
+	}))
+	origin.Config.Protocols = &onlyHTTP2
+	origin.Start()
+	defer origin.Close()
+	target, _ := url.Parse(origin.URL)
+	r := newRig(t, Options{Target: target})
+	r.transport.Proxy, r.transport.Protocols = nil, &onlyHTTP2
+
+	response, err := (&http.Client{Transport: r.transport}).Post("http://"+r.Address()+"/p.S/M", "application/grpc", strings.NewReader("message"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	equal(t, "reply", string(body)+response.Trailer.Get("Grpc-Status"), "message8")
+	r.finish()
+	equal(t, "recorded status", r.exchanges[0].Response.Trailer.Get("grpc-status"), "8")
 }

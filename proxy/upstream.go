@@ -18,6 +18,9 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 	socks "golang.org/x/net/proxy"
+
+	"retrylint/provider"
+	"retrylint/timeline"
 )
 
 // An upstream reaches real servers, through the proxy that our own environment
@@ -66,15 +69,11 @@ func (u *upstream) newTransport() *http.Transport {
 	}
 }
 
-func (u *upstream) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Scheme == "http" && r.ProtoMajor == 2 && isGRPC(r) {
-		return u.plainGRPC.RoundTrip(r)
+func (u *upstream) transportFor(e *timeline.Exchange) *http.Transport {
+	if e.Request.Scheme == "http" && e.Protocol == timeline.HTTP2 && provider.IsGRPC(&e.Request) {
+		return u.plainGRPC
 	}
-	return u.web.RoundTrip(r)
-}
-
-func isGRPC(r *http.Request) bool {
-	return strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc")
+	return u.web
 }
 
 func (u *upstream) close() {

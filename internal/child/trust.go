@@ -21,6 +21,8 @@ var bundleVariables = []string{
 // nodeVariable adds to Node's roots, so its file stays small and quick to load.
 const nodeVariable = "NODE_EXTRA_CA_CERTS"
 
+const certificateType = "CERTIFICATE"
+
 var systemBundles = []string{
 	"/etc/ssl/certs/ca-certificates.crt", // Debian, Alpine, Arch
 	"/etc/pki/tls/certs/ca-bundle.crt",   // Fedora, RHEL
@@ -39,14 +41,13 @@ func NewTrust(authority *x509.Certificate) (*Trust, error) {
 		return nil, fmt.Errorf("cannot write the proxy's certificate: %w", err)
 	}
 	trust := &Trust{dir}
-	ours := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})
-	bundle := append(currentRoots(), ours...)
-	store, err := javaTrustStore(bundle)
-	err = errors.Join(err,
-		os.WriteFile(trust.Certificate(), ours, 0o644),
-		os.WriteFile(trust.bundle(), bundle, 0o644),
-		os.WriteFile(trust.nodeExtras(), append(readBundle(os.Getenv(nodeVariable)), ours...), 0o644),
-		os.WriteFile(trust.javaStore(), store, 0o644))
+	ours := &pem.Block{Type: certificateType, Bytes: authority.Raw}
+	roots := append(currentRoots(), ours)
+	err = errors.Join(
+		writeCertificates(trust.Certificate(), ours),
+		writeCertificates(trust.bundle(), roots...),
+		writeCertificates(trust.nodeExtras(), append(readCertificates(os.Getenv(nodeVariable)), ours)...),
+		writeJavaStore(trust.javaStore(), roots))
 	if err != nil {
 		trust.Remove()
 		return nil, fmt.Errorf("cannot write the proxy's certificate: %w", err)
@@ -66,11 +67,11 @@ func (t *Trust) Remove() { _ = os.RemoveAll(t.dir) }
 
 // currentRoots joins the system's bundle and those that the user has named,
 // which tunnelled hosts still need.
-func currentRoots() []byte {
-	var roots []byte
+func currentRoots() []*pem.Block {
+	var roots []*pem.Block
 	seen := map[string]bool{}
 	for _, path := range systemBundles {
-		if roots = readBundle(path); roots != nil {
+		if roots = readCertificates(path); roots != nil {
 			seen[path] = true
 			break
 		}
@@ -78,38 +79,41 @@ func currentRoots() []byte {
 	for _, name := range bundleVariables {
 		if path := os.Getenv(name); !seen[path] {
 			seen[path] = true
-			roots = append(roots, readBundle(path)...)
+			roots = append(roots, readCertificates(path)...)
 		}
 	}
 	return roots
 }
 
-// readBundle returns the certificates of a PEM file and nothing else, since
-// such a file may hold a private key too.
-func readBundle(path string) []byte {
+// readCertificates leaves out the rest of a PEM file, which may hold a private key.
+func readCertificates(path string) []*pem.Block {
 	text, _ := os.ReadFile(path)
-	var bundle []byte
-	for _, block := range certificateBlocks(text) {
-		bundle = append(bundle, pem.EncodeToMemory(block)...)
-	}
-	return bundle
-}
-
-func certificateBlocks(text []byte) []*pem.Block {
 	var blocks []*pem.Block
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == "CERTIFICATE" {
+		if block.Type == certificateType {
 			blocks = append(blocks, block)
 		}
 	}
 	return blocks
 }
 
-func javaTrustStore(bundle []byte) ([]byte, error) {
+func writeCertificates(path string, blocks ...*pem.Block) error {
+	var text []byte
+	for _, block := range blocks {
+		text = append(text, pem.EncodeToMemory(block)...)
+	}
+	return os.WriteFile(path, text, 0o644)
+}
+
+func writeJavaStore(path string, blocks []*pem.Block) error {
 	var entries []pkcs12.TrustStoreEntry
-	for i, block := range certificateBlocks(bundle) {
+	for i, block := range blocks {
 		// The encoder reads only Raw, and parsing every root would slow the start.
 		entries = append(entries, pkcs12.TrustStoreEntry{Cert: &x509.Certificate{Raw: block.Bytes}, FriendlyName: strconv.Itoa(i)})
 	}
-	return pkcs12.Passwordless.EncodeTrustStoreEntries(entries, "")
+	store, err := pkcs12.Passwordless.EncodeTrustStoreEntries(entries, "")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, store, 0o644)
 }

@@ -53,8 +53,9 @@ func introduce(stderr io.Writer, session *trial.Session) {
 	if session.Exposed() {
 		text.WriteString("# Warning: anyone who can reach this port can send requests through it.\n")
 	}
-	fmt.Fprintf(&text, "# A browser or container must trust %s\n", session.Certificate())
-	text.WriteString("# Set these where the client runs:\n")
+	fmt.Fprintf(&text, "# Clients must trust %s\n", session.Certificate())
+	fmt.Fprintf(&text, "# For Chrome, Edge or Chromium: --user-data-dir=\"$(mktemp -d)\" %s\n", session.ChromiumFlags())
+	text.WriteString("# For a program, set these where it runs:\n")
 	for _, variable := range session.Environment() {
 		fmt.Fprintln(&text, variable.Export())
 	}

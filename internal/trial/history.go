@@ -70,7 +70,7 @@ func (w *witness) snapshot() History {
 }
 
 func (h *History) add(r fault.Request, decision fault.Decision) {
-	h.SawBatch = h.SawBatch || fault.IsBatch(r.Request)
+	h.SawBatch = h.SawBatch || provider.IsBatch(r.Request)
 	h.SawQuotaAPI = h.SawQuotaAPI || r.Speaker.Speaks(provider.OutOfQuota) && !r.Speaker.IsGeneric()
 	h.First.add(r, decision)
 

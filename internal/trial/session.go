@@ -75,6 +75,11 @@ func (s *Session) Exposed() bool { return s.server.Exposed() }
 // Certificate is the path of the certificate that clients must trust.
 func (s *Session) Certificate() string { return s.trust.Certificate() }
 
+// ChromiumFlags put a new profile of Chrome, Edge or Chromium behind the proxy.
+func (s *Session) ChromiumFlags() string {
+	return "--proxy-server=" + s.Address() + " --ignore-certificate-errors-spki-list=" + s.server.Pin()
+}
+
 // Environment returns the variables that put a program behind the proxy.
 func (s *Session) Environment() []child.Variable {
 	env := child.Environment(s.Address(), s.trust)

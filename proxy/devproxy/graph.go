@@ -49,7 +49,7 @@ func (p *graphErrors) Decide(r fault.Request) fault.Decision {
 			Body:   fmt.Appendf(nil, `{"error":{"code":%q,"message":%q}}`, strings.ReplaceAll(text, " ", ""), text),
 		}}
 	}
-	if fault.IsBatch(r.Request) {
+	if provider.IsBatch(r.Request) {
 		return r.Refuse(provider.Fault{Kind: provider.BatchItemThrottled, Wait: p.wait})
 	}
 	p.holds.add(r, p.wait)

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -168,16 +167,10 @@ func redirectOnce(e *episode, r Request) Decision {
 }
 
 func batchItem(e *episode, r Request) Decision {
-	if !IsBatch(r.Request) {
+	if !provider.IsBatch(r.Request) {
 		return Decision{}
 	}
 	return untilDeadline(provider.BatchItemThrottled)(e, r)
-}
-
-// IsBatch reports whether the request is an OData batch.
-func IsBatch(r *timeline.Request) bool {
-	path := strings.TrimSuffix(r.Path(), "/")
-	return r.Method == http.MethodPost && (strings.HasSuffix(path, "/$batch") || strings.HasSuffix(path, "/%24batch"))
 }
 
 // Seconds writes a wait as a header states it.
