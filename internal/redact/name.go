@@ -53,7 +53,7 @@ var (
 	secretEndings = []string{
 		"token", "key", "signature", "credential", "credentials", "assertion", "verifier", "passphrase", "passcode",
 		"cookie", "sessionid", "sessid", "jwt", "hmac", "auth", "pwd", "devicecode", "authcode", "accesscode",
-		"samlresponse", "samlrequest", "tokenhint", "secretproof",
+		"bearer", "samlresponse", "samlrequest", "tokenhint", "secretproof",
 	}
 )
 

@@ -97,6 +97,7 @@ func TestText(t *testing.T) {
 		"curl -u me:pass h.test/a?code=abc":               "curl -u REDACTED h.test/a?code=REDACTED",
 		`env GITHUB_TOKEN=abc app --password "a b" -v`:    `env GITHUB_TOKEN=REDACTED app --password "REDACTED" -v`,
 		`{"api_key": "abc", "n": 1}`:                      `{"api_key": "REDACTED", "n": 1}`,
+		"curl -b s=abc --oauth2-bearer abc h.test":        "curl -b REDACTED --oauth2-bearer REDACTED h.test",
 		"soon, Bearer abc":                                "soon, Bearer REDACTED",
 		"Incorrect key sk-abcdefghijkl given":             "Incorrect key REDACTED given",
 	} {

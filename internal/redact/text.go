@@ -69,7 +69,7 @@ func secretAfter(name, rest string) (start, end int) {
 		stops = quotes + "\r\n"
 	case separator == '=' && (isSecretName(name) || isUserFlag(name)):
 		stops = quotes + blanks + "&"
-	case separator == ' ' && (announcesSecret(name) || (name == "-u" && isLogin(rest[start+1:]))):
+	case separator == ' ' && (announcesSecret(name) || isCurlSecret(name, rest[start+1:])):
 		stops = quotes + blanks
 	default:
 		return 0, 0
@@ -93,5 +93,8 @@ func isUserFlag(word string) bool { return word == "--user" || word == "--proxy-
 
 func isQuote(c byte) bool { return strings.IndexByte(quotes, c) >= 0 }
 
-// isLogin tells "curl -u user:password" from "python -u script.py".
-func isLogin(rest string) bool { return strings.Contains(rest[:indexOrEnd(rest, blanks)], ":") }
+// isCurlSecret tells "curl -u user:password -b name=value" from "python -u -b script.py".
+func isCurlSecret(flag, rest string) bool {
+	word := rest[:indexOrEnd(rest, blanks)]
+	return flag == "-u" && strings.Contains(word, ":") || flag == "-b" && strings.Contains(word, "=")
+}
