@@ -115,12 +115,17 @@ func serveQUIC(t *testing.T, socket net.PacketConn, config *tls.Config, setup qu
 
 func encodeDatagrams(tb testing.TB, datagrams []datagram) []byte {
 	tb.Helper()
+	return encodeDatagramsTo(tb, 443, datagrams)
+}
+
+func encodeDatagramsTo(tb testing.TB, port layers.UDPPort, datagrams []datagram) []byte {
+	tb.Helper()
 	var file bytes.Buffer
 	writer := pcapgo.NewWriter(&file)
 	_ = writer.WriteFileHeader(1<<18, layers.LinkTypeRaw)
 	for i, d := range datagrams {
 		ip := &layers.IPv4{Version: 4, Protocol: layers.IPProtocolUDP, SrcIP: net.IP{10, 0, 0, 1}, DstIP: net.IP{10, 0, 0, 2}}
-		udp := &layers.UDP{SrcPort: 40000, DstPort: 443}
+		udp := &layers.UDP{SrcPort: 40000, DstPort: port}
 		if !d.fromClient {
 			ip.SrcIP, ip.DstIP, udp.SrcPort, udp.DstPort = ip.DstIP, ip.SrcIP, udp.DstPort, udp.SrcPort
 		}
@@ -231,6 +236,8 @@ func TestUnreadQUIC(t *testing.T) {
 	capture := encodeDatagrams(t, datagrams)
 	checkUnread(t, capture, keys)
 	decrypt(t, encodeDatagrams(t, datagrams[20:]), keys).expect(t, "!undecryptable")
+	withoutHello := datagrams[slices.IndexFunc(datagrams, func(d datagram) bool { return !d.fromClient }):]
+	decrypt(t, encodeDatagramsTo(t, 4433, withoutHello), keys).expect(t, "!undecryptable")
 	decryptLate(t, capture, keys).expect(t, threeCalls)
 }
 

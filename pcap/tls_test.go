@@ -299,7 +299,7 @@ func checkDamage(t *testing.T, lostPacket int, r *result) {
 	statuses := map[string]int{"/limited": 429, "/large": 200, "/ok": 200}
 	admitted := len(r.notes) > 0
 	for _, e := range r.exchanges {
-		admitted = admitted || e.Outcome == timeline.Lost || e.Outcome == timeline.Cancelled
+		admitted = admitted || e.Outcome == timeline.Lost || e.Outcome == timeline.Cancelled || e.Request.Body.Missing || e.Response.Body.Missing
 		if e.Outcome == timeline.Dropped || e.Outcome == timeline.Answered && e.Response.Status != statuses[e.Request.Target] {
 			t.Errorf("without packet %d: invented %s", lostPacket, r.summary())
 		}

@@ -76,6 +76,14 @@ func (d *Decoder) long(src, dst netip.AddrPort, p packet, at stream.Stamp) {
 	if c == nil {
 		c, from = d.routes.byAddress(src, dst)
 	}
+	if c == nil && p.kind == handshakePacket {
+		// The lower port is probably the server's.
+		if dst.Port() <= src.Port() {
+			c, from = d.join(src, dst, at), stream.Client
+		} else {
+			c, from = d.join(dst, src, at), stream.Server
+		}
+	}
 	if c != nil {
 		c.receive(from, p, at)
 	}
@@ -91,9 +99,7 @@ func isFirstFlight(p packet) bool {
 func (d *Decoder) short(src, dst netip.AddrPort, payload []byte, at stream.Stamp) {
 	c, from := d.routes.byShortHeader(src, dst, payload)
 	if c == nil && dst.Port() == httpsPort && payload[0]&fixedBit != 0 {
-		// It was joined midway and cannot be read, but must be accounted for.
-		c, from = d.open(src, dst, at), stream.Client
-		c.gaveUp = true
+		c, from = d.join(src, dst, at), stream.Client
 	}
 	if c == nil {
 		return
@@ -102,6 +108,14 @@ func (d *Decoder) short(src, dst netip.AddrPort, payload []byte, at stream.Stamp
 		d.routes.move(c, src)
 	}
 	c.receive(from, packet{kind: shortPacket, bytes: payload}, at)
+}
+
+// join opens a connection whose start was missed. It cannot be read, but must
+// be accounted for.
+func (d *Decoder) join(client, server netip.AddrPort, at stream.Stamp) *connection {
+	c := d.open(client, server, at)
+	c.gaveUp = true
+	return c
 }
 
 func (d *Decoder) open(client, server netip.AddrPort, at stream.Stamp) *connection {
