@@ -14,6 +14,23 @@ func (r *Result) Fails(level Level) bool {
 	})
 }
 
+// Drop removes the findings that a team has accepted, and returns their number.
+func (r *Result) Drop(accepted func(*Finding) bool) (dropped int) {
+	byEndpoint := map[Endpoint]int{}
+	r.Findings = slices.DeleteFunc(r.Findings, func(finding Finding) bool {
+		if !accepted(&finding) {
+			return false
+		}
+		byEndpoint[finding.Endpoint]++
+		dropped++
+		return true
+	})
+	for i := range r.Endpoints {
+		r.Endpoints[i].Findings -= byEndpoint[r.Endpoints[i].Endpoint]
+	}
+	return dropped
+}
+
 // Unchecked says why the result cannot count as clean, or returns "".
 func (r *Result) Unchecked(requireThrottle bool) string {
 	encrypted := slices.ContainsFunc(r.Coverage, func(spot timeline.BlindSpot) bool { return spot.Kind.Encrypted() })

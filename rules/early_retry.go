@@ -43,7 +43,7 @@ func checkEarlyRetry(call *analyze.Call) *analyze.Fault {
 	if hint.Source == provider.Documented {
 		format = "Retried after %s, but this limit is documented to need %s."
 	}
-	fault := blame(early, format, duration(first.Wait()), duration(hint.Stated))
+	fault := blame(early, format, duration(first.Wait()), asked(hint))
 	fault.Cause, fault.Fix = diagnoseEarly(call, early)
 	// An unknown API's reset header may not have been a least wait at all.
 	guessedWrong := hint.Source == provider.GuessedReset && len(early) == 1 && first.Next.Succeeded()

@@ -49,13 +49,21 @@ func doubtIf(innocent bool, fault *analyze.Fault) *analyze.Fault {
 func intrusion(call *analyze.Call, format string) *analyze.Fault {
 	request, stated := call.First, call.First.During
 	fault := blameAttempt(request, min(analyze.Likely, trustIn(stated.Signal)), format,
-		duration(request.Sent.Sub(stated.Answered)), duration(stated.Signal.Hint.Stated))
+		duration(request.Sent.Sub(stated.Answered)), asked(stated.Signal.Hint))
 	fault.Trigger = stated
 	// A counter above 0 marks the retry of a call whose start was not captured.
 	return doubtIf(!request.SameLimit || request.Retries > 0 || call.Gaps > 0, fault)
 }
 
 func duration(d time.Duration) string { return analyze.FormatDuration(d) }
+
+// asked writes a hint. One given as a time is known only to the second.
+func asked(hint provider.Hint) string {
+	if least := duration(hint.Wait); least != duration(hint.Stated) {
+		return "at least " + least
+	}
+	return duration(hint.Stated)
+}
 
 func times(n int) string {
 	switch n {

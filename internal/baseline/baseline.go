@@ -93,19 +93,7 @@ func withLine(err error, text []byte) error {
 
 // Apply takes the known findings out of a result and returns their number.
 func (b *Baseline) Apply(result *analyze.Result) (known int) {
-	removed := map[analyze.Endpoint]int{}
-	result.Findings = slices.DeleteFunc(result.Findings, func(f analyze.Finding) bool {
-		if !b.known[FaultOf(&f)] {
-			return false
-		}
-		removed[f.Endpoint]++
-		known++
-		return true
-	})
-	for i := range result.Endpoints {
-		result.Endpoints[i].Findings -= removed[result.Endpoints[i].Endpoint]
-	}
-	return known
+	return result.Drop(func(finding *analyze.Finding) bool { return b.known[FaultOf(finding)] })
 }
 
 // Write lists the faults in order, so that a change makes a small diff.

@@ -29,23 +29,14 @@ type source struct {
 // that matched nothing.
 func (c *Config) Apply(result *analyze.Result) (ignored int, unused []string) {
 	used := make([]bool, len(c.ignores))
-	dropped := map[analyze.Endpoint]int{}
-	result.Findings = slices.DeleteFunc(result.Findings, func(finding analyze.Finding) bool {
-		drop := false
+	ignored = result.Drop(func(finding *analyze.Finding) (covered bool) {
 		for i, ignore := range c.ignores {
-			if ignore.covers(&finding) {
-				used[i], drop = true, true
+			if ignore.covers(finding) {
+				used[i], covered = true, true
 			}
 		}
-		if drop {
-			dropped[finding.Endpoint]++
-			ignored++
-		}
-		return drop
+		return covered
 	})
-	for i := range result.Endpoints {
-		result.Endpoints[i].Findings -= dropped[result.Endpoints[i].Endpoint]
-	}
 	for i := range result.Findings {
 		c.locate(&result.Findings[i])
 	}
