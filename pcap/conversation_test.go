@@ -133,6 +133,10 @@ func TestProtocolChanges(t *testing.T) {
 			client.send("PROXY TCP4 10.1.1.1 10.2.2.2 5 80\r\n" + get("/a"))
 			server.send(reply(200, ""))
 		}, "GET /a 200"},
+		{"TLS after a hello in the form of SSL 2", func(_ *wire, client, server *peer) {
+			client.send("\x80\x20\x01\x03\x03" + strings.Repeat("x", 29))
+			server.send("\x16\x03\x03\x00\x20" + strings.Repeat("x", 32))
+		}, "!undecryptable"},
 		{"another protocol is left alone", func(_ *wire, client, server *peer) {
 			server.send("220 mail.test ESMTP\r\n")
 			client.send("HELO x\r\n", get("/a"))

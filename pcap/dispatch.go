@@ -129,7 +129,7 @@ func (d *dispatcher) finish(end error) error {
 	}
 	d.tcp.Flush(d.at)
 	d.tls.Flush()
-	d.quic.Flush(d.at)
+	d.quic.Flush()
 	switch {
 	case errors.Is(end, errCutOff):
 		d.at.Packet++

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -107,6 +108,7 @@ type tlsSetup struct {
 func recordTLS(tb testing.TB, setup tlsSetup, use func(testing.TB, http.RoundTripper)) ([]packet, string) {
 	tb.Helper()
 	server := httptest.NewUnstartedServer(http.HandlerFunc(throttleAPI))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.EnableHTTP2, server.TLS = setup.http2, &tls.Config{}
 	t := &tap{segment: 1400}
 	config := &tls.Config{InsecureSkipVerify: true, KeyLogWriter: t, MaxVersion: setup.version, ClientSessionCache: tls.NewLRUClientSessionCache(1)}
@@ -134,15 +136,6 @@ func recordTLS(tb testing.TB, setup tlsSetup, use func(testing.TB, http.RoundTri
 	t.Lock()
 	defer t.Unlock()
 	return slices.Clone(t.wire.packets), t.keys.String()
-}
-
-func writeKeyLog(tb testing.TB, text string) string {
-	tb.Helper()
-	path := filepath.Join(tb.TempDir(), "keys.log")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		tb.Fatal(err)
-	}
-	return path
 }
 
 // decrypt reads a capture with a key log's text, or with none if that is "".
@@ -323,8 +316,8 @@ func TestTLSGoesOnAfterLostRecords(t *testing.T) {
 // decryptLate reads a live capture whose key log is written after all its packets.
 func decryptLate(t *testing.T, capture []byte, keys string) *result {
 	t.Helper()
-	path := writeKeyLog(t, "")
-	log, err := pcap.OpenKeyLog(path)
+	path := filepath.Join(t.TempDir(), "keys.log")
+	keyLog, err := pcap.FollowKeyLog(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -338,7 +331,7 @@ func decryptLate(t *testing.T, capture []byte, keys string) *result {
 		tcpdump.CloseWithError(os.WriteFile(path, []byte(keys), 0o600))
 	}()
 	r := &result{}
-	if err := pcap.Read(pipe, pcap.Options{Policy: keepErrors{}, Keys: log, Ticks: ticks}, r); err != nil {
+	if err := pcap.Read(pipe, pcap.Options{Policy: keepErrors{}, Keys: keyLog, Ticks: ticks}, r); err != nil {
 		t.Fatal(err)
 	}
 	return r
@@ -386,9 +379,9 @@ func FuzzTLS(f *testing.F) {
 
 // readDamaged may find the capture damaged, but must neither panic nor hang.
 func readDamaged(capture []byte, keys string) {
-	log, _ := pcap.OpenKeyLog()
-	log.Add([]byte(keys))
-	_ = pcap.Read(bytes.NewReader(capture), pcap.Options{Policy: keepErrors{}, Keys: log}, &result{})
+	keyLog, _ := pcap.OpenKeyLog()
+	keyLog.Add([]byte(keys))
+	_ = pcap.Read(bytes.NewReader(capture), pcap.Options{Policy: keepErrors{}, Keys: keyLog}, &result{})
 }
 
 func BenchmarkTLS(b *testing.B) {

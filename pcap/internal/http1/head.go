@@ -2,9 +2,11 @@ package http1
 
 import (
 	"bytes"
+	"net/http"
 	"strconv"
 	"strings"
 
+	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
 )
 
@@ -109,18 +111,16 @@ func parseNumber(digits []byte, base int) (n int64, ok bool) {
 }
 
 // setTarget fills in a request's address from any form of request target.
-func setTarget(request *timeline.Request, target, scheme string) {
+func setTarget(conn *stream.Conn, request *timeline.Request, target string) {
 	target, _, _ = strings.Cut(target, "#")
-	authority := request.Header.Get("host")
-	if request.Method == "CONNECT" {
+	scheme, authority := conn.Scheme(), request.Header.Get("host")
+	if request.Method == http.MethodConnect {
 		scheme, authority, target = "https", target, ""
 	} else if !strings.HasPrefix(target, "/") {
 		scheme, authority, target = splitAbsolute(target, scheme, authority)
 	}
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		request.UserInfo, authority = authority[:at], authority[at+1:]
-	}
-	request.Scheme, request.Host, request.Target = scheme, timeline.CanonicalHost(scheme, authority), target
+	request.Scheme, request.Target = scheme, target
+	conn.SetAuthority(request, authority)
 }
 
 // splitAbsolute takes apart the URL that is sent to a forward proxy.

@@ -4,6 +4,8 @@
 package http1
 
 import (
+	"net/http"
+
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
 )
@@ -81,9 +83,7 @@ func (c *connection) beginRequest(h *head, began, at stream.Stamp) {
 	p.exchange, p.asksFirst = c.conn.Begin(timeline.HTTP1, began), h.asksFirst
 	request := &p.exchange.Request
 	request.Method, request.Header = h.method, h.header
-	if setTarget(request, string(h.target), c.conn.Scheme()); request.Host == "" {
-		request.Host = timeline.CanonicalHost(request.Scheme, c.conn.Host())
-	}
+	setTarget(c.conn, request, string(h.target))
 	p.bodies[stream.Client].Start(c.conn.Policy.RequestBody(request), h.contentEncoding())
 	c.enqueue(p, at)
 	r := &c.readers[stream.Client]
@@ -139,9 +139,9 @@ func (c *connection) beginResponse(h *head, began, at stream.Stamp) {
 	switch {
 	case h.status == 101:
 		c.upgrade(p, at)
-	case method == "CONNECT" && h.status < 300:
+	case method == http.MethodConnect && h.status < 300:
 		c.openTunnel(p, at)
-	case method == "HEAD" || !allowsBody(h.status):
+	case method == http.MethodHead || !allowsBody(h.status):
 		c.finish(p, stream.Server)
 	default:
 		if plan := c.conn.Policy.ResponseBody(&exchange.Request, &exchange.Response); plan != (timeline.BodyPlan{}) {
@@ -153,7 +153,7 @@ func (c *connection) beginResponse(h *head, began, at stream.Stamp) {
 		}
 		c.beginBody(r, h, inBodyUntilClose, at)
 	}
-	if method == "CONNECT" {
+	if method == http.MethodConnect {
 		c.replayEarly()
 	}
 }

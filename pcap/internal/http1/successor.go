@@ -1,6 +1,7 @@
 package http1
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -20,7 +21,7 @@ func (c *connection) upgrade(p *pending, at stream.Stamp) {
 }
 
 func (c *connection) awaitsTunnel() bool {
-	return len(c.unanswered) == 1 && c.unanswered[0].exchange.Request.Method == "CONNECT"
+	return len(c.unanswered) == 1 && c.unanswered[0].exchange.Request.Method == http.MethodConnect
 }
 
 func (c *connection) openTunnel(p *pending, at stream.Stamp) {

@@ -87,14 +87,17 @@ func (d *direction) readHeader(data []byte, at stream.Stamp) []byte {
 	return data[n:]
 }
 
-func (d *direction) beginFrame(at stream.Stamp) {
-	f := &d.frame
-	f.remaining = int(binary.BigEndian.Uint32(d.header[:]) >> 8)
-	f.kind, f.flags = http2.FrameType(d.header[3]), http2.Flags(d.header[4])
-	f.id = uint64(binary.BigEndian.Uint32(d.header[5:]) & streamIDMask)
+func (f *frame) parseHeader(header []byte) {
+	f.remaining = int(binary.BigEndian.Uint32(header) >> 8)
+	f.kind, f.flags = http2.FrameType(header[3]), http2.Flags(header[4])
+	f.id = uint64(binary.BigEndian.Uint32(header[5:]) & streamIDMask)
 	paddable := f.kind == http2.FrameData || f.kind == http2.FrameHeaders || f.kind == http2.FramePushPromise
 	f.awaitsPadLength = paddable && f.flags.Has(http2.FlagDataPadded)
+}
 
+func (d *direction) beginFrame(at stream.Stamp) {
+	f := &d.frame
+	f.parseHeader(d.header[:])
 	switch {
 	case d.inBlock != (f.kind == http2.FrameContinuation), d.inBlock && f.id != d.block.id:
 		d.malformed(at)

@@ -2,18 +2,12 @@
 package http2
 
 import (
-	"bytes"
-
 	"golang.org/x/net/http2"
 
 	"retrylint/pcap/internal/multiplex"
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
 )
-
-// Detect reports whether the bytes begin the client's preface. Four are
-// enough, as the method PRI is reserved for it.
-func Detect(clientBytes []byte) bool { return bytes.HasPrefix(clientBytes, []byte("PRI ")) }
 
 // New returns the handler of a connection that is HTTP/2 from its start.
 func New(conn *stream.Conn) stream.Handler { return newConnection(conn) }

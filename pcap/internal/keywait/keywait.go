@@ -21,97 +21,114 @@ const (
 	connectionCost, itemCost = 1024, 96
 )
 
-// A Waiter is a connection that holds traffic.
-type Waiter interface {
-	// Retry reads the held traffic if the keys have come.
-	Retry()
-	// GiveUp reads the held traffic with whatever keys there are.
-	GiveUp()
+// A Connection has traffic, in items of type T, that needs keys.
+type Connection[T any] interface {
+	// KeysLogged reports whether the keys have come.
+	KeysLogged() bool
+	// Handle takes back a held item, and may hold it again.
+	Handle(T)
 }
 
-// A Seat is a waiter's place in a Room.
-type Seat struct {
-	waiter  Waiter
-	capture *stream.Capture
-	place   *list.Element
-	held    int
-	since   timeline.Instant
-}
-
-// NewSeat returns a seat that is not taken.
-func NewSeat(waiter Waiter, capture *stream.Capture) Seat {
-	return Seat{waiter: waiter, capture: capture}
-}
-
-// Waiting reports whether the seat is taken.
-func (s *Seat) Waiting() bool { return s.place != nil }
-
-// A Room is the waiting connections, longest waiting first. The zero value is
+// A Room is the queues that wait, longest waiting first. The zero value is
 // ready for use.
-type Room struct {
-	seats list.List
-	held  int
+type Room[T any] struct {
+	queues list.List
+	size   int
 }
 
-// Hold counts an item that the waiter has put aside. Passing a bound makes
-// this or an older waiter give up.
-func (r *Room) Hold(seat *Seat, size int, now timeline.Instant) {
+// A Queue holds the traffic of one connection.
+type Queue[T any] struct {
+	room       *Room[T]
+	connection Connection[T]
+	capture    *stream.Capture
+
+	place  *list.Element
+	items  []T
+	size   int
+	since  timeline.Instant
+	gaveUp bool
+}
+
+// NewQueue returns an empty queue.
+func (r *Room[T]) NewQueue(connection Connection[T], capture *stream.Capture) Queue[T] {
+	return Queue[T]{room: r, connection: connection, capture: capture}
+}
+
+// Waiting reports whether the queue holds anything.
+func (q *Queue[T]) Waiting() bool { return q.place != nil }
+
+// MustHold reports whether the next item has to wait, for keys or for its turn.
+func (q *Queue[T]) MustHold(needsKeys bool) bool {
+	return q.Waiting() || needsKeys && !q.gaveUp && !q.connection.KeysLogged()
+}
+
+// Hold puts an item aside. Passing a bound makes this or an older queue give up.
+func (q *Queue[T]) Hold(item T, size int, now timeline.Instant) {
 	size += itemCost
-	if !seat.Waiting() {
-		seat.place, seat.since = r.seats.PushBack(seat), now
-		seat.capture.Hold(now)
+	if !q.Waiting() {
+		q.place, q.since = q.room.queues.PushBack(q), now
+		q.capture.Hold(now)
 		size += connectionCost
 	}
-	seat.held += size
-	r.held += size
-	if seat.held > maxPerConnection {
-		seat.waiter.GiveUp()
+	q.items = append(q.items, item)
+	q.size += size
+	q.room.size += size
+	if q.size > maxPerConnection {
+		q.GiveUp()
 	}
-	r.Expire(now)
+	q.room.Expire(now)
 }
 
-// Leave frees a seat and calls replay, which may take it again. The capture's
-// horizon stays back until the held traffic has been read.
-func (r *Room) Leave(seat *Seat, replay func()) {
-	if seat.Waiting() {
-		defer seat.capture.Release(seat.since)
-		r.seats.Remove(seat.place)
-		r.held -= seat.held
-		seat.place, seat.held = nil, 0
-		replay()
+// Retry hands back the held items if their keys have come.
+func (q *Queue[T]) Retry() {
+	if q.Waiting() && q.connection.KeysLogged() {
+		q.replay()
 	}
 }
 
-// Expire gives up on those that have waited too long.
-func (r *Room) Expire(now timeline.Instant) {
-	for r.seats.Len() > 0 {
-		oldest := r.seats.Front().Value.(*Seat)
-		if r.held <= maxTotal && now.Sub(oldest.since) <= patience {
+// GiveUp hands back the held items, and waits for keys no more.
+func (q *Queue[T]) GiveUp() {
+	if q.gaveUp = true; q.Waiting() {
+		q.replay()
+	}
+}
+
+// replay keeps the capture's horizon back until the items have been read.
+func (q *Queue[T]) replay() {
+	defer q.capture.Release(q.since)
+	items := q.items
+	q.room.queues.Remove(q.place)
+	q.room.size -= q.size
+	q.place, q.items, q.size = nil, nil, 0
+	for _, item := range items {
+		q.connection.Handle(item)
+	}
+}
+
+// Expire makes the queues give up that have waited too long.
+func (r *Room[T]) Expire(now timeline.Instant) {
+	for r.queues.Len() > 0 {
+		oldest := r.queues.Front().Value.(*Queue[T])
+		if r.size <= maxTotal && now.Sub(oldest.since) <= patience {
 			return
 		}
-		oldest.waiter.GiveUp()
+		oldest.GiveUp()
 	}
 }
 
-// Retry lets every waiter look for its keys again.
-func (r *Room) Retry() {
-	for _, waiter := range r.waiters() {
-		waiter.Retry()
-	}
-}
+// Retry lets every queue look for its keys again.
+func (r *Room[T]) Retry() { r.each((*Queue[T]).Retry) }
 
-// Flush makes every waiter give up.
-func (r *Room) Flush() {
-	for _, waiter := range r.waiters() {
-		waiter.GiveUp()
-	}
-}
+// Flush makes every queue give up.
+func (r *Room[T]) Flush() { r.each((*Queue[T]).GiveUp) }
 
-// waiters returns a copy, since waiters leave while it is gone through.
-func (r *Room) waiters() []Waiter {
-	waiters := make([]Waiter, 0, r.seats.Len())
-	for place := r.seats.Front(); place != nil; place = place.Next() {
-		waiters = append(waiters, place.Value.(*Seat).waiter)
+// each goes through a copy, since queues leave meanwhile.
+func (r *Room[T]) each(visit func(*Queue[T])) {
+	queues := make([]*Queue[T], 0, r.queues.Len())
+	for place := r.queues.Front(); place != nil; place = place.Next() {
+		queues = append(queues, place.Value.(*Queue[T]))
 	}
-	return waiters
+	for _, q := range queues {
+		visit(q)
+	}
 }

@@ -10,21 +10,34 @@ import (
 
 const start = timeline.Instant(time.Hour)
 
-type waiter struct {
-	room *Room
-	seat Seat
+type connection struct {
+	keysLogged bool
+	handled    string
 }
 
-func (*waiter) Retry()    {}
-func (w *waiter) GiveUp() { w.room.Leave(&w.seat, func() {}) }
+func (c *connection) KeysLogged() bool   { return c.keysLogged }
+func (c *connection) Handle(item string) { c.handled += item }
+
+func TestItemsComeBackInOrderWithTheKeys(t *testing.T) {
+	room, c := &Room[string]{}, &connection{}
+	q := room.NewQueue(c, &stream.Capture{})
+	q.Hold("a", 1, start)
+	q.Hold("b", 1, start)
+	if room.Retry(); c.handled != "" || !q.MustHold(false) {
+		t.Errorf("without keys, %q came back", c.handled)
+	}
+	c.keysLogged = true
+	if room.Retry(); c.handled != "ab" || q.MustHold(true) {
+		t.Errorf("with keys, %q came back", c.handled)
+	}
+}
 
 func TestBounds(t *testing.T) {
-	room, capture := &Room{}, &stream.Capture{Now: start.Add(time.Hour)}
-	enter := func(size int) *Seat {
-		w := &waiter{room: room}
-		w.seat = NewSeat(w, capture)
-		room.Hold(&w.seat, size, start)
-		return &w.seat
+	room, capture := &Room[string]{}, &stream.Capture{Now: start.Add(time.Hour)}
+	enter := func(size int) *Queue[string] {
+		q := room.NewQueue(&connection{}, capture)
+		q.Hold("", size, start)
+		return &q
 	}
 	if enter(maxPerConnection).Waiting() {
 		t.Error("a connection holds more than its share")
@@ -34,7 +47,7 @@ func TestBounds(t *testing.T) {
 		t.Error("a full room must lose only its oldest waiter")
 	}
 	room.Expire(start.Add(patience + 1))
-	if third.Waiting() || room.held != 0 || capture.Horizon() == start {
+	if third.Waiting() || room.size != 0 || capture.Horizon() == start {
 		t.Error("overdue keys are still awaited")
 	}
 }

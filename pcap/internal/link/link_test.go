@@ -113,6 +113,18 @@ func TestFragmentsInAnyOrder(t *testing.T) {
 	}
 }
 
+func FuzzFragments(f *testing.F) {
+	f.Add([]byte(ipv4Fragment(6, 2, segment[16:])), []byte(ipv4Fragment(6, 0x2000, segment[:16])))
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		var d Decoder
+		var p Packet
+		d.Decode(layers.LinkTypeRaw, first, &p)
+		if d.Decode(layers.LinkTypeRaw, second, &p); len(p.Payload) > len(first)+len(second) {
+			t.Errorf("the payload has %d bytes that no frame had", len(p.Payload)-len(first)-len(second))
+		}
+	})
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, frame := range frames {
 		f.Add(uint16(frame.link), []byte(frame.data))

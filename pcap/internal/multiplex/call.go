@@ -2,6 +2,7 @@ package multiplex
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 	"sync"
 
@@ -37,15 +38,8 @@ func (c *call) readRequest(conn *stream.Conn, head *Head) {
 	if head.scheme == "https" {
 		request.Scheme = "https"
 	}
-	authority := cmp.Or(head.authority, head.host)
-	if authority == "" {
-		authority = conn.Host()
-	}
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		request.UserInfo, authority = authority[:at], authority[at+1:]
-	}
-	request.Host = timeline.CanonicalHost(request.Scheme, authority)
-	if request.Method != "CONNECT" {
+	conn.SetAuthority(request, cmp.Or(head.authority, head.host))
+	if request.Method != http.MethodConnect {
 		request.Target, _, _ = strings.Cut(head.path, "#")
 	}
 	request.Header = head.header()

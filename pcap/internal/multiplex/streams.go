@@ -5,6 +5,7 @@ package multiplex
 import (
 	"maps"
 	"math"
+	"net/http"
 	"slices"
 
 	"retrylint/pcap/internal/stream"
@@ -81,7 +82,7 @@ func (s *Streams) begin(id uint64, head *Head, at stream.Stamp) {
 	c.exchange = s.conn.Begin(s.protocol, at)
 	c.readRequest(s.conn, head)
 	s.calls[id] = c
-	if head.method == "CONNECT" && head.path == "" {
+	if head.method == http.MethodConnect && head.path == "" {
 		s.conn.Note(timeline.Undecoded, "a CONNECT tunnel inside HTTP/2 or HTTP/3", at)
 	}
 	if id >= s.refusedFrom {

@@ -30,12 +30,11 @@ type connection struct {
 	sides   [2]direction
 	streams streams
 
-	seat keywait.Seat
-	held []arrival
+	held keywait.Queue[arrival]
 	// early is the 0-RTT packets, until the server takes or rejects them.
 	early []arrival
 
-	keyed, gaveUp, noted, closed bool
+	keyed, closed bool
 }
 
 // A direction is the state of one side's packets.
@@ -61,7 +60,7 @@ type arrival struct {
 
 func newConnection(d *Decoder, conn *stream.Conn) *connection {
 	c := &connection{decoder: d, conn: conn}
-	c.seat = keywait.NewSeat(c, conn.Capture)
+	c.held = d.waiting.NewQueue(c, conn.Capture)
 	c.streams = streams{conn: conn, http: http3.New(conn), buffered: &d.buffered, open: map[streamKey]*half{}}
 	return c
 }
@@ -74,15 +73,15 @@ func (c *connection) receive(from stream.Side, p packet, at stream.Stamp) {
 		c.learnID(from, p.source)
 	case p.kind == initialPacket:
 		c.readInitial(from, p, at)
-		c.Retry()
+		c.held.Retry()
 	default:
 		if p.kind == handshakePacket {
 			c.learnID(from, p.source)
 		}
 		if c.decoder.live {
-			c.Retry()
+			c.held.Retry()
 		}
-		c.handle(arrival{from, p, at})
+		c.Handle(arrival{from, p, at})
 	}
 }
 
@@ -113,15 +112,14 @@ func (c *connection) learnID(owner stream.Side, id []byte) {
 	c.decoder.routes.add(c, owner.Peer(), id)
 }
 
-func (c *connection) handle(a arrival) {
+func (c *connection) Handle(a arrival) {
 	if c.closed || c.hello.HasClientHello && !c.hello.OffersHTTP3 {
 		return
 	}
 	if !c.keyed {
-		if c.seat.Waiting() || !c.gaveUp && !c.keysLogged() {
+		if c.held.MustHold(true) {
 			a.packet = a.packet.clone()
-			c.held = append(c.held, a)
-			c.decoder.waiting.Hold(&c.seat, len(a.packet.bytes), a.at.Time)
+			c.held.Hold(a, len(a.packet.bytes), a.at.Time)
 			return
 		}
 		c.takeKeys()
@@ -140,7 +138,7 @@ func (c *connection) handle(a arrival) {
 	}
 }
 
-func (c *connection) keysLogged() bool {
+func (c *connection) KeysLogged() bool {
 	if c.decoder.live {
 		c.decoder.log.Poll()
 	}
@@ -162,27 +160,6 @@ func (c *connection) takeKeys() {
 	take(stream.Server, handshakePacket, keylog.ServerHandshake)
 	take(stream.Client, shortPacket, keylog.ClientTraffic)
 	take(stream.Server, shortPacket, keylog.ServerTraffic)
-}
-
-func (c *connection) Retry() {
-	if c.seat.Waiting() && c.keysLogged() {
-		c.replay()
-	}
-}
-
-func (c *connection) GiveUp() {
-	c.gaveUp = true
-	c.replay()
-}
-
-func (c *connection) replay() {
-	c.decoder.waiting.Leave(&c.seat, func() {
-		held := c.held
-		c.held = nil
-		for _, a := range held {
-			c.handle(a)
-		}
-	})
 }
 
 func (c *connection) holdEarly(a arrival) {
@@ -208,7 +185,7 @@ func (c *connection) settleEarly(force bool) {
 		c.noteUnread(held[0].at)
 	}
 	for _, a := range held {
-		c.handle(a)
+		c.Handle(a)
 	}
 }
 

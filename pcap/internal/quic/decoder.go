@@ -31,7 +31,7 @@ type Decoder struct {
 	capture *stream.Capture
 	log     *keylog.Log
 	live    bool
-	waiting keywait.Room
+	waiting keywait.Room[arrival]
 
 	routes      router
 	connections []*connection
@@ -114,7 +114,7 @@ func (d *Decoder) short(src, dst netip.AddrPort, payload []byte, at stream.Stamp
 // be accounted for.
 func (d *Decoder) join(client, server netip.AddrPort, at stream.Stamp) *connection {
 	c := d.open(client, server, at)
-	c.gaveUp = true
+	c.held.GiveUp()
 	return c
 }
 
@@ -144,7 +144,7 @@ func (d *Decoder) makeRoom(at stream.Stamp) {
 }
 
 func (d *Decoder) forget(c *connection) {
-	c.GiveUp()
+	c.held.GiveUp()
 	c.finish()
 	d.routes.remove(c)
 }
@@ -172,7 +172,7 @@ func (d *Decoder) Expire(at stream.Stamp) {
 }
 
 // Flush delivers or notes whatever is still open. It is the last call.
-func (d *Decoder) Flush(stream.Stamp) {
+func (d *Decoder) Flush() {
 	for _, c := range d.connections {
 		d.forget(c)
 	}

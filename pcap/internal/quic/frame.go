@@ -77,14 +77,14 @@ func (c *connection) readFrames(a arrival, frames []byte) {
 		}
 	}
 	if in.failed {
-		c.note(timeline.Undecoded, "a QUIC frame is malformed or of an unknown type", a.at)
+		c.conn.NoteUnread(timeline.Undecoded, "a QUIC frame is malformed or of an unknown type", a.at)
 	}
 }
 
 func (c *connection) close(a arrival) {
 	// Packets that came earlier may still be held.
 	if a.packet.kind == initialPacket {
-		c.GiveUp()
+		c.held.GiveUp()
 	}
 	if c.closed {
 		return

@@ -62,7 +62,7 @@ func (k *keys) open(scratch, protected []byte, numberAt int) (frames []byte, ok 
 	if len(protected) < numberAt+maxNumberSize+sampleSize {
 		return nil, false
 	}
-	header, number := k.unmask(scratch, protected, numberAt)
+	header, number := k.unmask(scratch[:0], protected, numberAt)
 	open := func(key *suite.Key) bool {
 		frames, ok = key.Open(header[len(header):], number, protected[len(header):], header)
 		return ok
@@ -92,10 +92,10 @@ func (k *keys) nextKey() *suite.Key {
 	return k.next
 }
 
-// unmask copies the header to scratch without its protection.
-func (k *keys) unmask(scratch, protected []byte, numberAt int) (header []byte, number uint64) {
+// unmask appends the header without its protection, and reads the packet number.
+func (k *keys) unmask(header, protected []byte, numberAt int) (_ []byte, number uint64) {
 	k.makeMask(protected[numberAt+maxNumberSize:][:sampleSize])
-	header = append(scratch[:0], protected[:numberAt]...)
+	header = append(header, protected[:numberAt]...)
 	if header[0]&longHeaderBit != 0 {
 		header[0] ^= k.mask[0] & 0x0f
 	} else {

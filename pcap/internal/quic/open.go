@@ -42,7 +42,7 @@ func (c *connection) readData(a arrival) {
 		}
 	case a.packet.kind == earlyPacket:
 		if !c.open(a) {
-			c.note(timeline.WrongKeys, "", a.at)
+			c.conn.NoteUnread(timeline.WrongKeys, "", a.at)
 		}
 		// 0-RTT and 1-RTT packets are numbered as one series.
 		if later := side.keys[shortPacket]; later != nil && !c.closed {
@@ -91,11 +91,11 @@ func (c *connection) openBatch(a arrival) bool {
 
 func (c *connection) noteUnread(at stream.Stamp) {
 	if _, unsupported := c.hello.CipherSuite(); unsupported != "" {
-		c.note(timeline.Undecryptable, unsupported, at)
+		c.conn.NoteUnread(timeline.Undecryptable, unsupported, at)
 		return
 	}
 	kind, detail := c.decoder.log.WhyMissing(c.hello.ClientRandom)
-	c.note(kind, detail, at)
+	c.conn.NoteUnread(kind, detail, at)
 }
 
 // noteWrongKeys waits for the connection's end, since a stray packet that
@@ -103,15 +103,7 @@ func (c *connection) noteUnread(at stream.Stamp) {
 func (c *connection) noteWrongKeys() {
 	for _, side := range c.sides {
 		if !side.proven && side.failed.Time != 0 {
-			c.note(timeline.WrongKeys, "", side.failed)
+			c.conn.NoteUnread(timeline.WrongKeys, "", side.failed)
 		}
-	}
-}
-
-// note reports the first reason why some of the connection went unread.
-func (c *connection) note(kind timeline.NoteKind, detail string, at stream.Stamp) {
-	if !c.noted {
-		c.noted = true
-		c.conn.Note(kind, detail, at)
 	}
 }

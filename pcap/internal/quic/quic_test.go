@@ -42,7 +42,7 @@ func FuzzFrames(f *testing.F) {
 		c.readFrames(arrival{stream.Server, packet{kind: handshakePacket}, at}, server)
 		d.Datagram(clientAddress, serverAddress, client, at)
 		d.Datagram(serverAddress, clientAddress, server, at)
-		if d.Flush(at); !streamtest.Settled(conn) || d.buffered != 0 || len(d.routes.routes) != 0 {
+		if d.Flush(); !streamtest.Settled(conn) || d.buffered != 0 || len(d.routes.routes) != 0 {
 			t.Errorf("left behind: %d bytes, %d routes", d.buffered, len(d.routes.routes))
 		}
 	})

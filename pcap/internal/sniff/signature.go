@@ -6,43 +6,11 @@ import (
 	"slices"
 )
 
-const (
-	frameHeaderSize = 9
-	headersFrame    = 1
-	settingsFrame   = 4
-	lastFrameType   = 9
-)
-
 // otherServices are the ports of common protocols other than HTTP: SSH, mail,
 // DNS, file sharing, databases and message queues.
 var otherServices = []uint16{22, 25, 53, 445, 1433, 2049, 3306, 5432, 5672, 6379, 9092, 11211, 27017}
 
 func isOtherService(port uint16) bool { return slices.Contains(otherServices, port) }
-
-func isTLSRecord(data []byte) bool {
-	const changeCipherSpec, applicationData, maxRecord = 20, 23, 1<<14 + 2048
-	return len(data) >= 5 && changeCipherSpec <= data[0] && data[0] <= applicationData &&
-		data[1] == 3 && 1 <= data[2] && data[2] <= 3 && binary.BigEndian.Uint16(data[3:]) <= maxRecord
-}
-
-func isHTTP2Settings(data []byte) bool {
-	return len(data) >= frameHeaderSize && data[0] == 0 && data[3] == settingsFrame && binary.BigEndian.Uint32(data[5:]) == 0
-}
-
-// isHTTP2Frames reports whether data is whole frames, one of them a client's
-// or a server's HEADERS.
-func isHTTP2Frames(data []byte) bool {
-	hasHeaders := false
-	for len(data) >= frameHeaderSize {
-		size := frameHeaderSize + int(binary.BigEndian.Uint32(data)>>8)
-		if size > len(data) || data[3] > lastFrameType {
-			return false
-		}
-		hasHeaders = hasHeaders || data[3] == headersFrame && data[8]%2 == 1
-		data = data[size:]
-	}
-	return hasHeaders && len(data) == 0
-}
 
 func isSOCKS(data []byte) bool {
 	const connect = 1

@@ -99,7 +99,8 @@ func (s *sniffer) Data(from stream.Side, data []byte, at stream.Stamp) {
 	latest := piece{from, data, at}
 	if prefix := s.search.prefix; len(prefix.data) > 0 {
 		s.search.prefix = piece{}
-		if prefix.from == from && !(s.isAdrift() && len(data) >= enough && http1.DetectRequest(data)) {
+		startsAnew := s.isAdrift() && len(data) >= enough && http1.DetectRequest(data)
+		if prefix.from == from && !startsAnew {
 			latest = piece{from, append(prefix.data, data...), prefix.at}
 		} else if s.passOver(prefix); s.handler != nil {
 			return

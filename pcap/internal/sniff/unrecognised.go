@@ -1,7 +1,9 @@
 package sniff
 
 import (
+	"retrylint/pcap/internal/http2"
 	"retrylint/pcap/internal/stream"
+	"retrylint/pcap/internal/tls"
 	"retrylint/pcap/internal/tls/handshake"
 	"retrylint/timeline"
 )
@@ -16,7 +18,7 @@ func (s *sniffer) passOver(p piece) {
 	case s.isAdrift():
 		s.passOverAdrift(p)
 	case p.from == stream.Server && search.socksLeft > 0:
-	case p.from == stream.Server && len(search.greeting.data) < maxGreeting && (search.greeting.data != nil || isHTTP2Settings(p.data)):
+	case p.from == stream.Server && len(search.greeting.data) < maxGreeting && (search.greeting.data != nil || http2.DetectSettings(p.data)):
 		search.greeting = piece{p.from, append(search.greeting.data, p.data...), p.at}
 	case p.from == stream.Client && search.socksLeft > 1:
 		search.socksLeft--
@@ -25,6 +27,9 @@ func (s *sniffer) passOver(p piece) {
 	case p.from == stream.Client && search.socksLeft == 0:
 		search.awaitsReply = true
 	default:
+		if tls.Detect(p.data) {
+			search.conn.Note(timeline.Undecryptable, handshake.NotCaptured, p.at)
+		}
 		s.handler, s.search = stream.Discard, nil
 	}
 }
@@ -32,9 +37,9 @@ func (s *sniffer) passOver(p piece) {
 func (s *sniffer) passOverAdrift(p piece) {
 	search := s.search
 	switch {
-	case isTLSRecord(p.data):
+	case tls.Detect(p.data):
 		search.conn.Note(timeline.Undecryptable, handshake.NotCaptured, p.at)
-	case isHTTP2Frames(p.data):
+	case http2.DetectFrames(p.data):
 		search.conn.Note(timeline.Undecoded, "HTTP/2 whose start was not captured", p.at)
 	default:
 		if search.skipped.Packet == 0 {

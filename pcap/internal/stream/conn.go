@@ -24,8 +24,8 @@ type Conn struct {
 	// Secure is set by the layer that decrypts; requests are then https.
 	Secure bool
 
-	used       bool
-	lastActive timeline.Instant
+	used, notedUnread bool
+	lastActive        timeline.Instant
 	// lastHost is the host of the latest exchange.
 	lastHost string
 }
@@ -82,8 +82,19 @@ func (c *Conn) Scheme() string {
 	return "http"
 }
 
-// Host returns the best name known for the server, or else its address and port.
-func (c *Conn) Host() string {
+// SetAuthority gives a request its host. Without one, it gets the connection's.
+func (c *Conn) SetAuthority(request *timeline.Request, authority string) {
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		request.UserInfo, authority = authority[:at], authority[at+1:]
+	}
+	if authority == "" {
+		authority = c.host()
+	}
+	request.Host = timeline.CanonicalHost(request.Scheme, authority)
+}
+
+// host returns the best name known for the server, or else its address and port.
+func (c *Conn) host() string {
 	switch {
 	case c.lastHost != "":
 		return c.lastHost
@@ -98,10 +109,18 @@ func (c *Conn) Note(kind timeline.NoteKind, detail string, at Stamp) {
 	c.NoteSince(kind, detail, 0, at)
 }
 
+// NoteUnread is Note for the first reason why the connection was not decrypted.
+func (c *Conn) NoteUnread(kind timeline.NoteKind, detail string, at Stamp) {
+	if !c.notedUnread {
+		c.notedUnread = true
+		c.Note(kind, detail, at)
+	}
+}
+
 // NoteSince is Note for traffic that went unread from an earlier instant on.
 func (c *Conn) NoteSince(kind timeline.NoteKind, detail string, since timeline.Instant, at Stamp) {
 	c.Sink.Note(timeline.Note{
-		Kind: kind, Detail: detail, Host: c.Host(), Client: c.addressText(c.Client.Addr()),
+		Kind: kind, Detail: detail, Host: c.host(), Client: c.addressText(c.Client.Addr()),
 		Since: min(since, at.Time), At: at.Time, Origin: timeline.Origin{File: c.File, Packet: at.Packet},
 	})
 }

@@ -31,10 +31,7 @@ const (
 type connection struct {
 	framers [2]framer
 	session session
-
-	seat   keywait.Seat
-	held   []event
-	gaveUp bool
+	held    keywait.Queue[event]
 }
 
 func (c *connection) Data(from stream.Side, data []byte, at stream.Stamp) {
@@ -46,7 +43,7 @@ func (c *connection) Gap(from stream.Side, n int, at stream.Stamp) {
 }
 
 func (c *connection) End(from stream.Side, how stream.Ending, at stream.Stamp) {
-	c.handle(event{kind: endEvent, from: from, how: how, at: at})
+	c.Handle(event{kind: endEvent, from: from, how: how, at: at})
 }
 
 func (c *connection) Flush(at stream.Stamp) {
@@ -55,39 +52,19 @@ func (c *connection) Flush(at stream.Stamp) {
 		client.gap(0, at)
 	}
 	c.framers[stream.Server].release()
-	c.handle(event{kind: flushEvent, at: at})
+	c.Handle(event{kind: flushEvent, at: at})
 }
 
-func (c *connection) handle(e event) {
-	if c.seat.Waiting() && c.session.decoder.live {
-		c.Retry()
+func (c *connection) Handle(e event) {
+	if c.session.decoder.live {
+		c.held.Retry()
 	}
-	if c.seat.Waiting() || !c.gaveUp && c.session.needsKeys(e) && !c.session.keysLogged() {
+	if c.held.MustHold(c.session.needsKeys(e)) {
 		e.record = bytes.Clone(e.record)
-		c.held = append(c.held, e)
-		c.session.decoder.waiting.Hold(&c.seat, len(e.record), e.at.Time)
+		c.held.Hold(e, len(e.record), e.at.Time)
 		return
 	}
 	c.session.handle(e)
 }
 
-func (c *connection) Retry() {
-	if c.seat.Waiting() && c.session.keysLogged() {
-		c.replay()
-	}
-}
-
-func (c *connection) GiveUp() {
-	c.gaveUp = true
-	c.replay()
-}
-
-func (c *connection) replay() {
-	c.session.decoder.waiting.Leave(&c.seat, func() {
-		held := c.held
-		c.held = nil
-		for _, e := range held {
-			c.handle(e)
-		}
-	})
-}
+func (c *connection) KeysLogged() bool { return c.session.keysLogged() }

@@ -15,7 +15,7 @@ import (
 type Decoder struct {
 	log      *keylog.Log
 	live     bool
-	waiting  keywait.Room
+	waiting  keywait.Room[event]
 	sessions sessionCache
 }
 
@@ -31,9 +31,9 @@ func NewDecoder(log *keylog.Log, live bool) *Decoder {
 func (d *Decoder) Open(conn *stream.Conn, inner stream.Opener) stream.Handler {
 	conn.Secure = true
 	c := &connection{session: session{decoder: d, conn: conn, open: inner}}
-	c.seat = keywait.NewSeat(c, conn.Capture)
+	c.held = d.waiting.NewQueue(c, conn.Capture)
 	for side := range c.framers {
-		c.framers[side] = framer{side: stream.Side(side), capture: conn.Capture, emit: c.handle}
+		c.framers[side] = framer{side: stream.Side(side), capture: conn.Capture, emit: c.Handle}
 	}
 	return c
 }

@@ -41,7 +41,7 @@ func (s *session) settleEarlyData(force bool) {
 	}
 	if client.early == nil && len(held) > 0 {
 		kind, detail := s.whyUnread(&direction{encrypted: true})
-		s.note(kind, detail, held[0].at)
+		s.conn.NoteUnread(kind, detail, held[0].at)
 	}
 	for _, e := range held {
 		s.record(e)

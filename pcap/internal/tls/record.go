@@ -23,9 +23,7 @@ const (
 
 // Detect reports whether the bytes begin a TLS record. It need not be a hello:
 // a connection joined midway cannot be read, but must be accounted for.
-func Detect(clientBytes []byte) bool {
-	return len(clientBytes) >= 3 && plausible(clientBytes)
-}
+func Detect(data []byte) bool { return len(data) >= headerSize && plausible(data) }
 
 // plausible reports whether the bytes, however few, can begin a record.
 func plausible(b []byte) bool {

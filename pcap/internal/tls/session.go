@@ -7,7 +7,6 @@ import (
 	"retrylint/pcap/internal/stream"
 	"retrylint/pcap/internal/tls/handshake"
 	"retrylint/pcap/internal/tls/suite"
-	"retrylint/timeline"
 )
 
 // A session follows one connection's handshake and decrypts its records.
@@ -23,7 +22,6 @@ type session struct {
 	// early is the client's 0-RTT records, until the server takes or rejects them.
 	early     []event
 	earlySize int
-	noted     bool
 }
 
 // A direction is the state of one side's records.
@@ -173,12 +171,4 @@ func (s *session) innerHandler() stream.Handler {
 		s.inner = s.open(s.conn)
 	}
 	return s.inner
-}
-
-// note reports the first reason why some of the connection went unread.
-func (s *session) note(kind timeline.NoteKind, detail string, at stream.Stamp) {
-	if !s.noted {
-		s.noted = true
-		s.conn.Note(kind, detail, at)
-	}
 }

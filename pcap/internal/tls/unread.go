@@ -40,7 +40,7 @@ func (s *session) unopened(e event) {
 		s.gap(e)
 	case s.mayCarryData(e):
 		kind, detail := s.whyUnread(side)
-		s.note(kind, detail, e.at)
+		s.conn.NoteUnread(kind, detail, e.at)
 		if s.inner != nil && !side.silenced {
 			side.silenced = true
 			s.inner.Gap(e.from, 0, e.at)
