@@ -27,24 +27,29 @@ probe() {
 }
 
 # A probe mostly waits, so three can share a machine.
+api=https://api.example.com
 (
-	probe curl curl --fail --location --retry 3 https://api.example.com/users
-	probe requests python3 with_requests.py
+	probe curl curl --fail --location --retry 3 $api/users
+	probe curl-delay curl --fail --retry 4 --retry-delay 1 --retry-all-errors $api/users
+	probe requests python3 with_requests.py 0
+	probe requests-backoff python3 with_requests.py 0.25
 	probe openai-py python3 with_openai.py
-	probe anthropic-py python3 with_anthropic.py
 ) &
 first=$!
 (
-	probe openai-node node openai.mjs
+	probe anthropic-py python3 with_anthropic.py
+	probe openai-node node openai.mjs 1
+	probe openai-node-loop node openai.mjs 4
 	probe octokit-retry node octokit.mjs retry
-	probe octokit-throttling node octokit.mjs throttling
 ) &
 second=$!
+probe octokit-throttling node octokit.mjs throttling
 probe graph-js node graph.mjs
-probe retryablehttp ./retryablehttp
+probe retryablehttp ./retryablehttp $api/users $api/orders
+probe retryablehttp-github ./retryablehttp https://api.github.com/user
 probe java java Client
 wait $first
 wait $second
 
-python3 "$here/table.py" curl requests openai-py anthropic-py openai-node \
-	octokit-retry octokit-throttling graph-js retryablehttp java
+python3 "$here/table.py" curl curl-delay requests requests-backoff openai-py anthropic-py openai-node \
+	openai-node-loop octokit-retry octokit-throttling graph-js retryablehttp retryablehttp-github java

@@ -5,8 +5,11 @@ import sys
 
 
 def describe(scenario):
-    rules = sorted({f["rule"] for f in scenario["findings"] if f["level"] != "note"})
-    return f"`{scenario['name']}` ({', '.join(rules) or 'gave up'})"
+    findings = scenario["findings"]
+    reasons = sorted({f["rule"] for f in findings if f["level"] != "note"})
+    if scenario["result"] == "fail" and all(f["level"] != "error" for f in findings):
+        reasons.insert(0, "gave up")
+    return f"`{scenario['name']}` ({', '.join(reasons)})"
 
 
 print("| Client | Passed | Failed | Passed with a warning |")

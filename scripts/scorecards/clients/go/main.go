@@ -1,16 +1,18 @@
-// Client makes two calls with go-retryablehttp's defaults.
+// Client gets each URL in its arguments, with go-retryablehttp's defaults.
 package main
 
 import (
 	"log"
 	"net/http"
+	"os"
+	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
 )
 
 func main() {
-	for _, page := range []string{"users", "orders"} {
-		response, err := retryablehttp.Get("https://api.example.com/" + page)
+	for _, url := range os.Args[1:] {
+		response, err := retryablehttp.Get(url)
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -18,5 +20,6 @@ func main() {
 		if response.StatusCode != http.StatusOK {
 			log.Fatal(response.Status)
 		}
+		time.Sleep(300 * time.Millisecond)
 	}
 }
