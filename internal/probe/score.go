@@ -34,7 +34,7 @@ func gaveUp(scenario fault.Scenario, outcome *trial.Outcome) bool {
 // abandonedEndpoint finds where a command that rode out its first refusal
 // failed on a later one, as a client does that retries GET but not POST.
 func abandonedEndpoint(outcome *trial.Outcome) (analyze.Endpoint, bool) {
-	if h := outcome.History; outcome.Failure != "" && h.First.Passed && !h.Recovered() {
+	if h := outcome.History; outcome.Failure != "" && h.First().Passed && !h.Recovered() {
 		for _, e := range outcome.Result.Endpoints {
 			if e.Throttles > 0 && e.Retries == 0 {
 				return e.Endpoint, true
@@ -67,7 +67,7 @@ func behaviour(scenario fault.Scenario, outcome *trial.Outcome) string {
 }
 
 func afterRefusal(scenario fault.Scenario, outcome *trial.Outcome) string {
-	first := outcome.History.First
+	first := outcome.History.First()
 	// Sending a smaller body is no retry, yet comes back.
 	cameBack := retried(outcome) || first.Passed && !scenario.Brief
 	endpoint, abandoned := abandonedEndpoint(outcome)

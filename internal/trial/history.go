@@ -4,6 +4,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"retrylint/provider"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
@@ -17,8 +19,9 @@ type History struct {
 	SpentWindows int
 	// WindowsAwaited counts the requests that were let through after one.
 	WindowsAwaited int
-	// First is about the URL that was refused first.
-	First Ordeal
+	// identical follows the request that was refused first, and samePath all
+	// requests with its method and path.
+	identical, samePath Ordeal
 
 	// LastSetback is the time of the latest refusal or empty window, and
 	// LastWait the wait that it asked for.
@@ -35,16 +38,30 @@ type History struct {
 // Recovered reports whether a request has been let through since the latest setback.
 func (h *History) Recovered() bool { return !h.RecoveredAt.IsZero() }
 
-// An Ordeal is the requests to one method and path, from its first refusal
-// until one was let through.
+// First is about the call that was refused first. Identical requests tell it
+// from concurrent calls, unless it changes with each attempt.
+func (h *History) First() Ordeal {
+	if h.identical.Requests > 1 {
+		return h.identical
+	}
+	return h.samePath
+}
+
+// An Ordeal is a series of like requests, from a refusal until one was let through.
 type Ordeal struct {
 	Requests int
 	// Lasted is the time from the first refusal to the last request.
 	Lasted time.Duration
 	Passed bool
 
-	place string
+	like  likeness
 	start time.Time
+}
+
+// A likeness is what the requests of an Ordeal have in common.
+type likeness struct {
+	place string
+	body  uint64
 }
 
 // A witness is a plan that keeps the history of another.
@@ -72,7 +89,8 @@ func (w *witness) snapshot() History {
 func (h *History) add(r fault.Request, decision fault.Decision) {
 	h.SawBatch = h.SawBatch || provider.IsBatch(r.Request)
 	h.SawQuotaAPI = h.SawQuotaAPI || r.Speaker.Speaks(provider.OutOfQuota) && !r.Speaker.IsGeneric()
-	h.First.add(r, decision)
+	h.samePath.add(likeness{place: r.Method + " " + r.Host + r.Path()}, r.Now, decision)
+	h.identical.add(likeness{r.Method + " " + r.Host + r.Target, xxhash.Sum64(r.Body.Data)}, r.Now, decision)
 
 	refused := decision.Reply != nil
 	if refused {
@@ -90,16 +108,12 @@ func (h *History) add(r fault.Request, decision fault.Decision) {
 	}
 }
 
-func (o *Ordeal) add(r fault.Request, decision fault.Decision) {
-	if o.Passed {
-		return
-	}
-	place := r.Method + " " + r.Host + r.Path()
+func (o *Ordeal) add(like likeness, now time.Time, decision fault.Decision) {
 	if o.Requests == 0 && decision.Reply != nil {
-		o.place, o.start = place, r.Now.Add(proxy.Latency)
+		o.like, o.start = like, now.Add(proxy.Latency)
 	}
-	if place == o.place {
+	if like == o.like && !o.Passed {
 		o.Requests++
-		o.Lasted, o.Passed = max(r.Now.Sub(o.start), 0), decision.Reply == nil
+		o.Lasted, o.Passed = max(now.Sub(o.start), 0), decision.Reply == nil
 	}
 }
