@@ -110,12 +110,21 @@ func (l *limits) match(attempt *Attempt, tolerance time.Duration) {
 }
 
 // underWayAt gives a concurrent client a moment to take in a response. One
-// that works through a single connection has read it before it sends again.
+// that sends its requests in turn has read it before it sends again.
 func (a *Attempt) underWayAt(response *Attempt, tolerance time.Duration) bool {
-	if a.reusesConnectionOf(response) && !a.busy && !response.busy {
+	if !a.busy && !response.busy && (a.reusesConnectionOf(response) || a.waitedFor(response)) {
 		return a.Issued < response.Answered
 	}
 	return a.Issued < response.Answered.Add(tolerance)
+}
+
+// waitedFor is for multiplexed connections, which prove no order. A request that
+// lets a slow response take its time and then leaves at once was waiting for it.
+func (a *Attempt) waitedFor(response *Attempt) bool {
+	const slow = 20 * time.Millisecond
+	took := response.Answered.Sub(response.Sent)
+	shared := a.connection != 0 && a.connection == response.connection
+	return shared && !a.SDK.Browser && took >= slow && 3*a.Issued.Sub(response.Answered) < took
 }
 
 func (l *limits) lastSent(attempt *Attempt) timeline.Instant {

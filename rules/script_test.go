@@ -22,7 +22,7 @@ const scriptedLatency = 10 * time.Millisecond
 //
 // TIMES are seconds: "0,1,3", or "0..9/0.5" for every half second. STATUS may
 // be dropped, lost or cancelled. The request also takes took=SECONDS,
-// from=ADDRESS, connection=N and unrecorded=SIZE.
+// from=ADDRESS, connection=N, h2 and unrecorded=SIZE.
 func parseLine(t *testing.T, line string) (exchanges []*timeline.Exchange) {
 	t.Helper()
 	times, rest, _ := strings.Cut(line, " ")
@@ -84,6 +84,8 @@ func parseRequest(t *testing.T, exchange *timeline.Exchange, text string) {
 			exchange.Client = value
 		case "connection":
 			exchange.Connection = uint64(number(t, value))
+		case "h2":
+			exchange.Protocol = timeline.HTTP2
 		case "unrecorded":
 			exchange.Request.Body = timeline.Body{Missing: true, Size: int64(number(t, value))}
 		default:

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"runtime/debug"
+	"sync"
 )
 
 // ballast is never touched, so it takes no real memory. It makes the collector
@@ -10,11 +11,11 @@ import (
 var ballast []byte
 
 // paceCollector trades the default, a heap of twice what is live and at least
-// 4 MB, for one and a half times and at least 16 MB.
-func paceCollector() {
-	if os.Getenv("GOGC") == "" && ballast == nil {
+// 4 MB, for a third more than is live plus 16 MB.
+var paceCollector = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(-1)
-		ballast = make([]byte, 32<<20)
-		debug.SetGCPercent(50)
+		ballast = make([]byte, 48<<20)
+		debug.SetGCPercent(33)
 	}
-}
+})

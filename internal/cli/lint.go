@@ -120,18 +120,26 @@ func (f *lintFlags) filter(result *analyze.Result) (*report.Report, error) {
 	return r, nil
 }
 
+// sift returns the findings that the final report keeps.
+func (f *lintFlags) sift(findings ...analyze.Finding) []analyze.Finding {
+	if f.writeBaseline != "" {
+		return nil
+	}
+	result := &analyze.Result{Findings: slices.Clone(findings)}
+	f.config.Apply(result)
+	if f.baseline != nil {
+		f.baseline.Apply(result)
+	}
+	return result.Findings
+}
+
 // announcer returns a function that shows a live finding, unless the final
 // report would leave it out.
 func (f *lintFlags) announcer(cmd *cobra.Command) func(analyze.Finding) {
 	stderr := cmd.ErrOrStderr()
 	style := styleFor(stderr)
 	return func(finding analyze.Finding) {
-		one := &analyze.Result{Findings: []analyze.Finding{finding}}
-		f.config.Apply(one)
-		if f.baseline != nil {
-			f.baseline.Apply(one)
-		}
-		for _, kept := range one.Findings {
+		for _, kept := range f.sift(finding) {
 			_ = report.Provisional(stderr, kept, style) // the final report has it too
 		}
 	}

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"retrylint/analyze"
 	"retrylint/internal/probe"
 	"retrylint/internal/redact"
 	"retrylint/proxy/fault"
@@ -63,7 +61,7 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	result.Scorecard.Command = redact.Text(strings.Join(args, " "))
+	result.Scorecard.Command = redact.Command(args)
 	r.Scorecard, r.Unchecked = &result.Scorecard, cmp.Or(result.Unchecked, r.Unchecked)
 	switch err := f.publish(cmd, r); {
 	case err != nil:
@@ -91,17 +89,4 @@ func (f *probeFlags) load() error {
 	f.probe.Proxy, f.probe.Faults, f.probe.FailOn = f.options, f.faults, f.failOn
 	f.probe.NewAnalyzer, f.probe.Sift = f.newAnalyzer, f.sift
 	return nil
-}
-
-// sift returns the findings that the final report keeps.
-func (f *probeFlags) sift(findings ...analyze.Finding) []analyze.Finding {
-	if f.writeBaseline != "" {
-		return nil
-	}
-	result := &analyze.Result{Findings: slices.Clone(findings)}
-	f.config.Apply(result)
-	if f.baseline != nil {
-		f.baseline.Apply(result)
-	}
-	return result.Findings
 }

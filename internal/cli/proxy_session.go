@@ -46,6 +46,11 @@ func (f *sessionFlags) load() error {
 	if err := f.proxyFlags.load(); err != nil {
 		return err
 	}
+	if f.harPath != "" {
+		if err := checkTargets(append(f.targets(), f.harPath), []string{f.replay}); err != nil {
+			return err
+		}
+	}
 	switch {
 	case f.preset != "":
 		return f.loadPreset()
@@ -100,7 +105,7 @@ func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*t
 		outcome, sessionErr = session(setup)
 	} else {
 		saveErr = report.WriteFile(f.harPath, func(w io.Writer) error {
-			saved := &listing.Listing{Writer: har.NewWriter(w, currentVersion()), Sanitiser: analyze.NewSanitiser(f.dialects, f.settings), Streams: true}
+			saved := &listing.Listing{Writer: har.NewWriter(report.InertJSON(w), currentVersion()), Sanitiser: analyze.NewSanitiser(f.dialects, f.settings), Streams: true}
 			setup.Proxy.Sink = saved
 			if outcome, sessionErr = session(setup); sessionErr != nil {
 				return sessionErr

@@ -152,3 +152,10 @@ func BenchmarkTarget(b *testing.B) {
 		Target("/repos/octo-org/hello-world/issues?page=2&per_page=100")
 	}
 }
+
+func TestCommandMasksOnlyTheSecretArgument(t *testing.T) {
+	got := Command([]string{"curl", "-H", "X-Api-Key: a b", "--retry", "3"})
+	if want := "curl -H 'X-Api-Key: REDACTED' --retry 3"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -24,8 +24,6 @@ func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "client" {
 		os.Exit(client(os.Args[2]))
 	}
-	// Parallel calls of cli.Run must not each tune the collector.
-	_ = os.Setenv("GOGC", "100")
 	os.Exit(m.Run())
 }
 
