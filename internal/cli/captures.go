@@ -73,5 +73,8 @@ func (f *captureFlags) openKeyLogs(live bool) (*pcap.KeyLog, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
+	if live {
+		return pcap.FollowKeyLog(paths...)
+	}
 	return pcap.OpenKeyLog(paths...)
 }
