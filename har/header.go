@@ -1,6 +1,8 @@
 package har
 
 import (
+	"bytes"
+
 	"retrylint/har/internal/jsonscan"
 	"retrylint/timeline"
 )
@@ -68,7 +70,12 @@ func (h *headerReader) readValue(json *jsonscan.Scanner) {
 }
 
 func (h *headerReader) add() {
-	if h.size += len(h.name) + len(h.value); h.size <= maxHeadBytes {
-		h.builder.Add(h.name, h.value)
+	if h.size += len(h.name) + len(h.value); h.size > maxHeadBytes {
+		return
 	}
+	// Some exporters join repeated fields with line feeds.
+	if bytes.IndexByte(h.value, '\n') >= 0 {
+		h.value = bytes.ReplaceAll(bytes.TrimSpace(h.value), []byte("\n"), []byte(","))
+	}
+	h.builder.Add(h.name, h.value)
 }

@@ -1,15 +1,22 @@
 package timeline
 
 import (
-	"bytes"
 	"iter"
-	"strings"
+	"math"
+	"slices"
 )
 
 // A Header is an immutable list of HTTP fields with lower-case names and no
-// pseudo-headers. It is one string of "\nname:value" lines, so a message's
-// fields cost one allocation and the collector has nothing in them to follow.
-type Header struct{ lines string }
+// pseudo-headers. It is one string, so a message's fields cost one allocation
+// and the collector has nothing in them to follow.
+type Header struct{ fields string }
+
+// Each field is its name's length in one byte, its value's in three, and the two.
+const (
+	lengthsSize = 4
+	maxName     = math.MaxUint8
+	maxValue    = 1<<24 - 1
+)
 
 // NewHeader builds a header from alternating names and values.
 func NewHeader(namesAndValues ...string) Header {
@@ -22,13 +29,10 @@ func NewHeader(namesAndValues ...string) Header {
 
 // Lookup returns the first value of the field with this lower-case name.
 func (h Header) Lookup(name string) (value string, found bool) {
-	for rest := h.lines; len(rest) > len(name)+1; {
-		line := rest[1:]
-		end := lineEnd(line)
-		if len(name) < end && line[len(name)] == ':' && line[:len(name)] == name {
-			return line[len(name)+1 : end], true
+	for fieldName, value := range h.All() {
+		if fieldName == name {
+			return value, true
 		}
-		rest = line[end:]
 	}
 	return "", false
 }
@@ -49,48 +53,41 @@ func (h Header) Has(name string) bool {
 // calls of Get.
 func (h Header) All() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for rest := h.lines; rest != ""; {
-			line := rest[1:]
-			end := lineEnd(line)
-			colon := strings.IndexByte(line, ':')
-			if !yield(line[:colon], line[colon+1:end]) {
+		for rest := h.fields; len(rest) >= lengthsSize; {
+			nameEnd := lengthsSize + int(rest[0])
+			end := nameEnd + (int(rest[1]) | int(rest[2])<<8 | int(rest[3])<<16)
+			if !yield(rest[lengthsSize:nameEnd], rest[nameEnd:end]) {
 				return
 			}
-			rest = line[end:]
+			rest = rest[end:]
 		}
 	}
 }
 
-func lineEnd(s string) int {
-	if end := strings.IndexByte(s, '\n'); end >= 0 {
-		return end
-	}
-	return len(s)
-}
-
 // A HeaderBuilder makes Headers, reusing its memory from one to the next.
-type HeaderBuilder struct{ lines []byte }
+type HeaderBuilder struct{ fields []byte }
 
-// Add appends a field, with its name in lower case and its value trimmed.
-// Pseudo-headers and names that are not tokens are left out.
-func (b *HeaderBuilder) Add(name, value []byte) { b.lines = appendField(b.lines, name, value) }
+// Add appends a field with its value trimmed, and returns its name in lower
+// case, valid until the builder's next use. Pseudo-headers and names that are
+// not tokens are left out, and give nil.
+func (b *HeaderBuilder) Add(name, value []byte) (lowerName []byte) { return addField(b, name, value) }
 
 // AddString is Add for strings.
-func (b *HeaderBuilder) AddString(name, value string) { b.lines = appendField(b.lines, name, value) }
+func (b *HeaderBuilder) AddString(name, value string) { addField(b, name, value) }
 
 // Build returns the fields added so far and empties the builder.
 func (b *HeaderBuilder) Build() Header {
-	header := Header{string(b.lines)}
+	header := Header{string(b.fields)}
 	b.Reset()
 	return header
 }
 
 // Reset drops the fields added so far.
-func (b *HeaderBuilder) Reset() { b.lines = b.lines[:0] }
+func (b *HeaderBuilder) Reset() { b.fields = b.fields[:0] }
 
-// lowerName maps each byte that may stand in a field name to lower case, and
+// lowered maps each byte that may stand in a field name to lower case, and
 // the rest to 0.
-var lowerName = func() (table [256]byte) {
+var lowered = func() (table [256]byte) {
 	for c := byte('!'); c <= '~'; c++ {
 		table[c] = c
 		if 'A' <= c && c <= 'Z' {
@@ -101,17 +98,9 @@ var lowerName = func() (table [256]byte) {
 	return table
 }()
 
-func appendField[T string | []byte](lines []byte, name, value T) []byte {
-	if len(name) == 0 {
-		return lines
-	}
-	start := len(lines)
-	lines = append(append(lines, '\n'), name...)
-	added := lines[start+1:]
-	for i, c := range added {
-		if added[i] = lowerName[c]; added[i] == 0 {
-			return lines[:start]
-		}
+func addField[T string | []byte](b *HeaderBuilder, name, value T) (lowerName []byte) {
+	if len(name) == 0 || len(name) > maxName {
+		return nil
 	}
 	for len(value) > 0 && value[0] <= ' ' {
 		value = value[1:]
@@ -119,13 +108,20 @@ func appendField[T string | []byte](lines []byte, name, value T) []byte {
 	for len(value) > 0 && value[len(value)-1] <= ' ' {
 		value = value[:len(value)-1]
 	}
-	lines = append(append(lines, ':'), value...)
-	// Some HAR exporters join repeated fields with line feeds.
-	for rest := lines[len(lines)-len(value):]; ; {
-		i := bytes.IndexByte(rest, '\n')
-		if i < 0 {
-			return lines
-		}
-		rest[i] = ','
+	value = value[:min(len(value), maxValue)]
+	start, size := len(b.fields), lengthsSize+len(name)+len(value)
+	if start+size > cap(b.fields) {
+		b.fields = slices.Grow(b.fields, size)
 	}
+	field := b.fields[start : start+size]
+	field[0], field[1], field[2], field[3] = byte(len(name)), byte(len(value)), byte(len(value)>>8), byte(len(value)>>16)
+	lowerName = field[lengthsSize:][:len(name)]
+	for i := range lowerName {
+		if lowerName[i] = lowered[name[i]]; lowerName[i] == 0 {
+			return nil
+		}
+	}
+	copy(field[lengthsSize+len(name):], value)
+	b.fields = b.fields[:start+size]
+	return lowerName
 }

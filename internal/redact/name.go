@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"bytes"
 	"net/url"
 	"strings"
 )
@@ -91,7 +90,8 @@ func fold(buffer []byte, name string) []byte {
 
 func endsInAny(name []byte, endings []string) bool {
 	for _, ending := range endings {
-		if bytes.HasSuffix(name, []byte(ending)) {
+		// Every query field of every request comes here; few get past the first test.
+		if start := len(name) - len(ending); start >= 0 && name[start] == ending[0] && string(name[start:]) == ending {
 			return true
 		}
 	}

@@ -107,6 +107,10 @@ func (s *Scanner) readKey() []byte {
 }
 
 func (s *Scanner) colon() {
+	if rest := s.block[s.pos:]; len(rest) > 1 && string(rest[:2]) == ": " {
+		s.pos += 2
+		return
+	}
 	if s.Peek() != ':' {
 		s.expected("a colon")
 		return

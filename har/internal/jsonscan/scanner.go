@@ -59,9 +59,12 @@ func (s *Scanner) Line() int {
 }
 
 // Peek returns the first byte of the next value, or 0 if there is none.
-func (s *Scanner) Peek() byte {
-	if s.pos < len(s.block) && s.block[s.pos] > ' ' {
-		return s.block[s.pos]
+func (s *Scanner) Peek() (next byte) {
+	// Written to stay within the compiler's budget for inlining.
+	if s.pos < len(s.block) {
+		if next = s.block[s.pos]; next > ' ' {
+			return
+		}
 	}
 	return s.skipSpace()
 }

@@ -58,8 +58,8 @@ func (h *head) parseFields(data []byte, fields *timeline.HeaderBuilder) (rest []
 			line, rest = unfold(line, rest)
 		}
 		if colon := bytes.IndexByte(line, ':'); colon > 0 {
-			fields.Add(line[:colon], line[colon+1:])
-			h.notice(line[:colon], line[colon+1:])
+			value := line[colon+1:]
+			h.notice(fields.Add(line[:colon], value), value)
 		}
 		data = rest
 	}
@@ -80,20 +80,20 @@ func unfold(first, data []byte) (line, rest []byte) {
 	return line, data
 }
 
-func (h *head) notice(name, value []byte) {
-	switch {
-	case equalFold(name, "Content-Length"):
+func (h *head) notice(lowerName, value []byte) {
+	switch string(lowerName) {
+	case "content-length":
 		// Proxies join a repeated field with commas.
 		first, _, _ := bytes.Cut(value, []byte(","))
 		length, ok := parseNumber(bytes.TrimSpace(first), 10)
 		h.badLength = h.badLength || !ok || h.length != noLength && h.length != length
 		h.length = length
-	case equalFold(name, "Transfer-Encoding"):
+	case "transfer-encoding":
 		last := bytes.TrimSpace(value[bytes.LastIndexByte(value, ',')+1:])
 		h.transferCoded, h.chunked = !equalFold(last, "identity"), equalFold(last, "chunked")
-	case equalFold(name, "Content-Encoding"):
+	case "content-encoding":
 		h.hasEncoding = true
-	case equalFold(name, "Expect"):
+	case "expect":
 		h.asksFirst = true
 	}
 }
