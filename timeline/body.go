@@ -119,6 +119,6 @@ func (r *BodyRecorder) keepTail(piece []byte) {
 	} else if len(data)+len(piece) > 2*keep {
 		data = append(data[:0], data[len(data)-keep:]...)
 	}
-	r.body.Data = append(data, piece...)
-	r.body.Cut = r.body.Size > int64(len(r.body.Data))
+	data = append(data, piece...)
+	r.body.Data, r.body.Cut = data, r.body.Size > int64(len(data))
 }

@@ -2,7 +2,10 @@
 // produces and the analysis consumes, whatever the transport was.
 package timeline
 
-import "strings"
+import (
+	"net/http"
+	"strings"
+)
 
 // An Exchange is one HTTP request and what came of it.
 type Exchange struct {
@@ -129,7 +132,7 @@ func (p Protocol) String() string {
 // Judgeable reports whether the exchange is a timed request that went to an
 // API. The others are listed in a timeline and otherwise left alone.
 func (e *Exchange) Judgeable() bool {
-	return e.Sent != 0 && e.Outcome != Cached && e.Request.Method != "CONNECT"
+	return e.Sent != 0 && e.Outcome != Cached && e.Request.Method != http.MethodConnect
 }
 
 // An Origin is a place in an input.

@@ -118,7 +118,7 @@ func (s *source) peek() ([]byte, error) {
 
 // read feeds a source to a sink, and closes it.
 func (r *Reader) read(s *source, sink timeline.Sink) error {
-	defer s.close()
+	defer func() { _ = s.close() }()
 	if !s.packets {
 		return har.Read(s.content, har.Options{File: s.name, Policy: r.Policy}, sink)
 	}
