@@ -35,6 +35,9 @@ func describeBatch(batch *timeline.Request, path string) Reading {
 	}
 	root := strings.TrimSuffix(strings.TrimSuffix(path, "/"), lastSegment(path))
 	reading := Reading{Items: make([]Item, len(entries))}
+	if len(entries) == maxBatchItems {
+		reading.Effect = Opaque // an item past the limit may write
+	}
 	for i, entry := range entries {
 		item := &reading.Items[i]
 		item.Method = intern(strings.ToUpper(entry.Get("method").Str))

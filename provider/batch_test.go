@@ -59,3 +59,11 @@ func TestBatchItemCutOffIsUnanswered(t *testing.T) {
 		t.Errorf("got %+v", items)
 	}
 }
+
+func TestWriteBeyondTheItemLimitIsNotTakenForARead(t *testing.T) {
+	reads := strings.Repeat(`{"method":"GET","url":"/me"},`, maxBatchItems)
+	request := `POST graph.microsoft.com/v1.0/$batch||{"requests":[` + reads + `{"method":"POST","url":"/me/events"}]}`
+	if got := NewSet().Read(exchangeOf(NewSet(), request, "200")).Effect; got != Opaque {
+		t.Errorf("got effect %v", got)
+	}
+}
