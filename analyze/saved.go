@@ -88,6 +88,7 @@ type savedSignal struct {
 // yet leading to the same findings.
 type Sanitiser struct {
 	describer            *describer
+	headers              redact.HeaderFilter
 	callers, credentials labels
 }
 
@@ -125,9 +126,9 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 	clean.Client, clean.Code = "", nil
 	clean.Request = timeline.Request{
 		Method: request.Method, Scheme: request.Scheme, Host: request.Host,
-		Target: redact.Target(request.Target), Header: redact.Header(request.Header),
+		Target: redact.Target(request.Target), Header: s.headers.Apply(request.Header),
 	}
-	clean.Response = timeline.Response{Status: response.Status, Header: redact.Header(response.Header)}
+	clean.Response = timeline.Response{Status: response.Status, Header: s.headers.Apply(response.Header)}
 	clean.Saved, err = json.Marshal(saved)
 	return &clean, err
 }

@@ -138,7 +138,7 @@ func (r *Reader) Each(names []string, sink timeline.Sink) error {
 	for _, name := range names {
 		s, err := r.open(name)
 		if err == nil {
-			err = r.read(s, sink)
+			err = r.start(s).drain(sink, func(time.Duration) {})
 		}
 		failures = append(failures, failure(name, err, sink))
 	}

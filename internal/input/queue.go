@@ -2,6 +2,7 @@ package input
 
 import (
 	"sync"
+	"time"
 
 	"retrylint/timeline"
 )
@@ -71,6 +72,34 @@ func (q *queue) add(e event, bytes int) {
 func (q *queue) send() {
 	q.batches <- q.batch
 	q.batch, q.bytes = nil, 0
+}
+
+// drain delivers every event, none later than the next tick, and returns the
+// reader's error. onTick is told how long ago the last event came.
+func (q *queue) drain(sink timeline.Sink, onTick func(quiet time.Duration)) error {
+	ticker := time.NewTicker(tickInterval)
+	defer ticker.Stop()
+	lastTraffic := time.Now()
+	deliver := func(batch []event) {
+		for _, e := range batch {
+			e.deliver(sink)
+		}
+		if len(batch) > 0 {
+			lastTraffic = time.Now()
+		}
+	}
+	for {
+		select {
+		case batch, more := <-q.batches:
+			if !more {
+				return q.err
+			}
+			deliver(batch)
+		case <-ticker.C:
+			deliver(q.takePartial())
+			onTick(time.Since(lastTraffic))
+		}
+	}
 }
 
 // takePartial returns the batch being filled, if it is next in line.

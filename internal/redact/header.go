@@ -10,21 +10,53 @@ import (
 // partitionKey is how RateLimit fields name the caller, often by its API key.
 var partitionKey = regexp.MustCompile(`;\s*pk=[^;,]*`)
 
-// Header keeps only the fields that bear on throttling and retries, since any
-// other may be someone's own credential.
-func Header(header timeline.Header) timeline.Header {
-	var kept timeline.HeaderBuilder
+const (
+	maxRememberedFields = 1024
+	maxRememberedLength = 256
+)
+
+// A HeaderFilter keeps only the fields that bear on throttling and retries,
+// since any other may be someone's own credential. It is for one goroutine.
+type HeaderFilter struct {
+	// cleaned remembers fields, because most of them recur in every message.
+	cleaned map[field]string
+	kept    timeline.HeaderBuilder
+}
+
+type field struct{ name, value string }
+
+// Apply returns what may be shown of a header.
+func (f *HeaderFilter) Apply(header timeline.Header) timeline.Header {
 	for name, value := range header.All() {
-		switch {
-		case name == "location":
-			kept.AddString(name, URL(value))
-		case name == "ratelimit" || name == "ratelimit-policy":
-			kept.AddString(name, Text(partitionKey.ReplaceAllString(value, "")))
-		case isHarmless(name):
-			kept.AddString(name, Text(value))
+		if cleaned, known := f.cleaned[field{name, value}]; known {
+			f.kept.AddString(name, cleaned)
+		} else if cleaned, keep := cleanField(name, value); keep {
+			f.kept.AddString(name, cleaned)
+			f.remember(name, value, cleaned)
 		}
 	}
-	return kept.Build()
+	return f.kept.Build()
+}
+
+func (f *HeaderFilter) remember(name, value, cleaned string) {
+	if f.cleaned == nil || len(f.cleaned) == maxRememberedFields {
+		f.cleaned = make(map[field]string, maxRememberedFields)
+	}
+	if len(value) <= maxRememberedLength {
+		f.cleaned[field{strings.Clone(name), strings.Clone(value)}] = strings.Clone(cleaned)
+	}
+}
+
+func cleanField(name, value string) (cleaned string, keep bool) {
+	switch {
+	case name == "location":
+		return URL(value), true
+	case name == "ratelimit" || name == "ratelimit-policy":
+		return Text(partitionKey.ReplaceAllString(value, "")), true
+	case isHarmless(name):
+		return Text(value), true
+	}
+	return "", false
 }
 
 func isHarmless(name string) bool {

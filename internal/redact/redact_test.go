@@ -119,7 +119,7 @@ func TestIsCredentialParam(t *testing.T) {
 }
 
 func TestHeaderKeepsOnlyWhatIsKnownToBeHarmless(t *testing.T) {
-	got := Header(timeline.NewHeader(
+	got := new(HeaderFilter).Apply(timeline.NewHeader(
 		"Authorization", "Bearer abc", "Cookie", "a=b", "X-Our-Own", "abc", "X-RateLimit-Key", "abc",
 		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=abc", "Idempotency-Key", "order 1",
 		"RateLimit", `"day";r=0;pk=:YWJj:;t=30`,
@@ -157,5 +157,14 @@ func TestCommandMasksOnlyTheSecretArgument(t *testing.T) {
 	got := Command([]string{"curl", "-H", "X-Api-Key: a b", "--retry", "3"})
 	if want := "curl -H 'X-Api-Key: REDACTED' --retry 3"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestRememberedFieldIsCleanedAsAtFirst(t *testing.T) {
+	var filter HeaderFilter
+	header := timeline.NewHeader("location", "/b?sig=abc", "x-our-own", "/b?sig=abc")
+	first := filter.Apply(header)
+	if again := filter.Apply(header); again != first || strings.Contains(again.Get("location"), "abc") {
+		t.Errorf("got %v, then %v", first, again)
 	}
 }
