@@ -34,19 +34,14 @@ func (e *entry) setURL() urlKind {
 		return kind
 	}
 	rest, _, _ = strings.Cut(rest[len("//"):], "#")
-	authority, target := rest, "/"
-	if end := strings.IndexAny(rest, "/?"); end >= 0 {
-		authority, target = rest[:end], rest[end:]
-	}
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		request.UserInfo, authority = authority[:at], authority[at+1:]
-	}
+	authority, target := timeline.CutAuthority(rest)
+	request.UserInfo, authority = timeline.SplitUserInfo(authority)
 	switch {
 	case authority == "":
 		return invalidURL
 	case request.Method == http.MethodConnect:
 		target = ""
-	case target[0] == '?':
+	case !strings.HasPrefix(target, "/"):
 		target = "/" + target
 	}
 	// Copies, so that whoever keeps only the host does not keep the URL.

@@ -77,15 +77,6 @@ func (r *Request) URL() string {
 	return r.Scheme + "://" + r.Host + r.Target
 }
 
-// CanonicalHost puts a Host header or URL authority in the form of Request.Host.
-func CanonicalHost(scheme, authority string) string {
-	defaultPort := ":80"
-	if scheme == "https" {
-		defaultPort = ":443"
-	}
-	return strings.ToLower(strings.TrimSuffix(authority, defaultPort))
-}
-
 // A Response is the server's final answer; interim 1xx replies are not kept.
 type Response struct {
 	// Status is 0 when there was no response.

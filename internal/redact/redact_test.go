@@ -11,6 +11,7 @@ import (
 func TestURLHidesSecrets(t *testing.T) {
 	for in, want := range map[string]string{
 		"https://me:p@ss@api.test/a":                            "https://api.test/a",
+		"https://me:pa/ss@api.test/a":                           "https://api.test/a",
 		"//me:pass@api.test":                                    "//api.test",
 		"/a?page=2&api_key=abc&Access-Token=d;e#f":              "/a?page=2&api_key=REDACTED&Access-Token=REDACTED",
 		"/a?auth%5Bpassword%5D=abc&X-Amz-Signature=1":           "/a?auth%5Bpassword%5D=REDACTED&X-Amz-Signature=REDACTED",

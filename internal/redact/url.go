@@ -6,6 +6,8 @@ package redact
 import (
 	"net/url"
 	"strings"
+
+	"retrylint/timeline"
 )
 
 // Mask stands where a secret was. It needs no escaping in any format.
@@ -26,14 +28,13 @@ func cleanURL(s string, depth int) string {
 	if slashes < 0 || strings.ContainsAny(s[:slashes], "/?#=") {
 		return cleanTarget(s, depth)
 	}
-	scheme, rest := s[:slashes+2], s[slashes+2:]
-	end := indexOrEnd(rest, "/?#")
-	host := rest[strings.LastIndexByte(rest[:end], '@')+1 : end]
-	target := cleanTarget(rest[end:], depth)
-	if len(host) == end && target == rest[end:] {
+	authority, rest := timeline.CutAuthority(s[slashes+2:])
+	_, host := timeline.SplitUserInfo(authority)
+	target := cleanTarget(rest, depth)
+	if host == authority && target == rest {
 		return s
 	}
-	return scheme + host + target
+	return s[:slashes+2] + host + target
 }
 
 func cleanTarget(s string, depth int) string {

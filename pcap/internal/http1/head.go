@@ -132,9 +132,6 @@ func splitAbsolute(url, defaultScheme, defaultAuthority string) (scheme, authori
 	if scheme = strings.ToLower(scheme); scheme != "https" {
 		scheme = "http"
 	}
-	end := strings.IndexAny(rest, "/?")
-	if end < 0 {
-		end = len(rest)
-	}
-	return scheme, rest[:end], "/" + strings.TrimPrefix(rest[end:], "/")
+	authority, target = timeline.CutAuthority(rest)
+	return scheme, authority, "/" + strings.TrimPrefix(target, "/")
 }

@@ -84,9 +84,7 @@ func (c *Conn) Scheme() string {
 
 // SetAuthority gives a request its host. Without one, it gets the connection's.
 func (c *Conn) SetAuthority(request *timeline.Request, authority string) {
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		request.UserInfo, authority = authority[:at], authority[at+1:]
-	}
+	request.UserInfo, authority = timeline.SplitUserInfo(authority)
 	if authority == "" {
 		authority = c.host()
 	}
