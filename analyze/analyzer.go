@@ -62,10 +62,13 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 	if !exchange.Judgeable() {
 		return false
 	}
-	facts, err := a.describer.facts(exchange)
+	facts, unread, err := a.describer.facts(exchange)
 	if err != nil {
 		a.coverage.Add(timeline.Note{Kind: timeline.UnreadableEntry, Detail: err.Error(), Host: site.host, Origin: exchange.Origin})
 		return false
+	}
+	if unread != "" {
+		a.coverage.Add(timeline.Note{Kind: timeline.OverLimit, Detail: unread, Host: site.host, Origin: exchange.Origin})
 	}
 	*attempt = Attempt{
 		Facts:  facts,

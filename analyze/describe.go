@@ -35,14 +35,16 @@ func newDescriber(dialects *provider.Set, settings Settings) *describer {
 }
 
 // facts fails only for a saved entry. Its headers cannot stand in for what was
-// saved, since they no longer tell callers or bodies apart.
-func (d *describer) facts(exchange *timeline.Exchange) (Facts, error) {
+// saved, since they no longer tell callers or bodies apart. unread names a
+// part that passed a limit.
+func (d *describer) facts(exchange *timeline.Exchange) (facts Facts, unread string, err error) {
 	if exchange.Saved != nil {
-		return d.load(exchange)
+		facts, err = d.load(exchange)
+		return facts, "", err
 	}
 	request := &exchange.Request
 	reading := d.dialects.Read(exchange)
-	facts := Facts{Signal: d.share(reading.Signal), Effect: reading.Effect, bucket: digestOf(reading.Bucket)}
+	facts = Facts{Signal: d.share(reading.Signal), Effect: reading.Effect, bucket: digestOf(reading.Bucket)}
 
 	id := &d.identity
 	id.start(exchange, d.volatile)
@@ -60,7 +62,7 @@ func (d *describer) facts(exchange *timeline.Exchange) (Facts, error) {
 	if len(reading.Items) > 0 {
 		facts.Batch = d.batch(&facts, reading.Items)
 	}
-	return facts, nil
+	return facts, reading.Unread, nil
 }
 
 func (d *describer) readHeaders(header timeline.Header, facts *Facts) sdk.Markers {

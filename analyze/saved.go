@@ -109,7 +109,7 @@ func NewSanitiser(dialects *provider.Set, settings Settings) *Sanitiser {
 
 // Sanitise returns a copy of the exchange that holds its facts in Saved.
 func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, error) {
-	facts, err := s.describer.facts(exchange)
+	facts, _, err := s.describer.facts(exchange)
 	if err != nil {
 		return nil, err
 	}

@@ -18,26 +18,27 @@ func isBatch(method, path string) bool {
 
 // batchRequests returns the entries of a JSON batch, or none if its body is
 // not all there.
-func batchRequests(request *timeline.Request) []gjson.Result {
+func batchRequests(request *timeline.Request) (entries []gjson.Result, overLimit bool) {
 	list := gjson.Get(view(request.Body.Data), "requests")
 	if request.Body.Cut || request.Body.Missing || !list.IsArray() {
-		return nil
+		return nil, request.Body.Cut
 	}
-	entries := list.Array()
-	return entries[:min(len(entries), maxBatchItems)]
+	entries = list.Array()
+	return entries[:min(len(entries), maxBatchItems)], len(entries) > maxBatchItems
 }
 
 // describeBatch gives a batch the strongest effect among its items.
 func describeBatch(batch *timeline.Request, path string) Reading {
-	entries := batchRequests(batch)
-	if len(entries) == 0 {
-		return Reading{Effect: Opaque}
+	entries, overLimit := batchRequests(batch)
+	var reading Reading
+	if overLimit {
+		reading.Unread = "a batch over 16 MiB or 1,000 items"
+	}
+	if overLimit || len(entries) == 0 {
+		reading.Effect = Opaque // an unread item may write
 	}
 	root := strings.TrimSuffix(strings.TrimSuffix(path, "/"), lastSegment(path))
-	reading := Reading{Items: make([]Item, len(entries))}
-	if len(entries) == maxBatchItems {
-		reading.Effect = Opaque // an item past the limit may write
-	}
+	reading.Items = make([]Item, len(entries))
 	for i, entry := range entries {
 		item := &reading.Items[i]
 		item.Method = intern(strings.ToUpper(entry.Get("method").Str))
@@ -86,7 +87,8 @@ func readBatch(exchange *timeline.Exchange, items []Item) bool {
 			replies[batchID(reply)] = reply
 		}
 	}
-	for i, entry := range batchRequests(&exchange.Request) {
+	entries, _ := batchRequests(&exchange.Request)
+	for i, entry := range entries {
 		reply := replies[batchID(entry)]
 		if status := int(reply.Get("status").Int()); status >= http.StatusOK && status < 600 {
 			items[i].Status = status

@@ -35,14 +35,16 @@ func graphError(status int) string {
 }
 
 func isJSONBatch(request *timeline.Request) bool {
-	return IsBatch(request) && len(batchRequests(request)) > 0
+	entries, _ := batchRequests(request)
+	return IsBatch(request) && len(entries) > 0
 }
 
 // batchReply answers every item. With a fault, the first is throttled.
 func batchReply(request *timeline.Request, fault *Fault) Reply {
 	var replies, failed []string
 	hasFailed := func(id gjson.Result) bool { return slices.Contains(failed, strings.ToLower(id.String())) }
-	for i, entry := range batchRequests(request) {
+	entries, _ := batchRequests(request)
+	for i, entry := range entries {
 		status, hint, body := http.StatusOK, "", graphSuccess
 		switch {
 		case i == 0 && fault != nil:

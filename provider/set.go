@@ -28,6 +28,9 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 		}
 		return reading
 	}
+	if response.Body.TailLost {
+		reading.Unread = "the end of a compressed event stream over 1 MiB"
+	}
 	head := skim(response.Header)
 	if head.bucket != "" && !isGitHubRateCheck(request) {
 		reading.Bucket = intern(head.bucket)

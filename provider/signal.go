@@ -16,6 +16,8 @@ type Reading struct {
 	Effect Effect
 	// Items are the requests inside a batch, each with its own signal.
 	Items []Item
+	// Unread names a part that passed a limit and may hide a throttle, or is "".
+	Unread string
 }
 
 // An Effect is what a request does to the server.

@@ -15,7 +15,28 @@ import (
 // WriteFile puts what write produces at path. A regular file appears whole or
 // not at all; a device, pipe or standard stream is written in place.
 func WriteFile(path string, write func(io.Writer) error) error {
-	err := writeFile(path, write)
+	return writeError(path, writeFile(path, write))
+}
+
+// CheckWritable returns the error that WriteFile would meet at once.
+func CheckWritable(path string) error {
+	old, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		var trial *os.File
+		if trial, err = createBeside(path); err == nil {
+			return errors.Join(trial.Close(), os.Remove(trial.Name()))
+		}
+		if _, missing := os.Stat(filepath.Dir(path)); missing != nil {
+			err = errors.New("there is no directory " + filepath.Dir(path))
+		}
+	case err == nil && old.IsDir():
+		err = errors.New("it is a directory")
+	}
+	return writeError(path, err)
+}
+
+func writeError(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -59,13 +80,11 @@ func writeInPlace(path string, write func(io.Writer) error) error {
 
 // replace writes beside path and renames, keeping an old file's permissions.
 func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
-	temporary := filepath.Join(filepath.Dir(path), ".retrylint-"+rand.Text())
-	// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := createBeside(path)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(temporary) }()
+	defer func() { _ = os.Remove(f.Name()) }()
 	if old != nil {
 		// Some file systems have no permissions to keep.
 		_ = f.Chmod(old.Mode().Perm())
@@ -73,7 +92,13 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 	if err := errors.Join(fill(f, write), f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(temporary, path)
+	return os.Rename(f.Name(), path)
+}
+
+// createBeside makes a temporary file. Unlike os.CreateTemp, it leaves the
+// permissions to the umask.
+func createBeside(path string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(filepath.Dir(path), ".retrylint-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
 func fill(f *os.File, write func(io.Writer) error) error {

@@ -67,7 +67,7 @@ func fullReport() *Report {
 }
 
 func probeReport() *Report {
-	return &Report{Rules: []*analyze.Rule{earlyRetry}, Version: "1.0.0", FailOn: analyze.Error, Scorecard: &Scorecard{
+	return &Report{Rules: []*analyze.Rule{earlyRetry}, Version: "1.0.0", FailOn: analyze.Error, Result: &analyze.Result{Summary: analyze.Summary{Exchanges: 5, Throttled: 3}}, Scorecard: &Scorecard{
 		Command: "python client.py", Notes: []string{"Writes were not forwarded."},
 		Scenarios: []Scenario{
 			{"retry-after", Fail, "retried after 2 ms each time, and succeeded at the third attempt", []analyze.Finding{sampleFinding()}},

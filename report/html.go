@@ -115,7 +115,7 @@ func contentHash(source string) string {
 }
 
 func newPageData(v *view) pageData {
-	endpoints, _ := head(eventful(v.result.Endpoints), maxPageEndpoints)
+	endpoints, _ := head(eventful(v.Result.Endpoints), maxPageEndpoints)
 	data := pageData{jsonOverview: v.overview(endpoints), Tone: v.tone(), Scope: v.scope()}
 	for i, scenario := range v.scenarios() {
 		// The groups hold the findings already.

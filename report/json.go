@@ -78,7 +78,7 @@ type jsonEndpoint struct {
 }
 
 func writeJSON(out *bufio.Writer, v *view, _ Style) error {
-	return encodeIndented(out, jsonReport{v.overview(v.result.Endpoints), jsonFindings(v.findings())})
+	return encodeIndented(out, jsonReport{v.overview(v.Result.Endpoints), jsonFindings(v.findings())})
 }
 
 func encodeIndented[T any](out *bufio.Writer, document T) error {
@@ -99,7 +99,7 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 	for _, s := range v.scenarios() {
 		o.Scenarios = append(o.Scenarios, jsonScenario{inert(s.Name), s.Result, inert(s.Behaviour), jsonFindings(findingsIn(s))})
 	}
-	for _, spot := range v.result.Coverage {
+	for _, spot := range v.Result.Coverage {
 		o.Coverage = append(o.Coverage, jsonSpot{spot.Kind, spot.Count, inert(spot.Message()), inertAll(spot.Hosts), spot.Advice(), newJSONOrigin(spot.Origin)})
 	}
 	for _, e := range endpoints {
@@ -111,7 +111,7 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 }
 
 func (v *view) jsonSummary() jsonSummary {
-	summary := v.result.Summary
+	summary := v.Result.Summary
 	return jsonSummary{
 		Status: v.status(), Verdict: v.verdict(), Unchecked: inert(v.Unchecked),
 		Exchanges: summary.Exchanges, Throttled: summary.Throttled,

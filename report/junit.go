@@ -102,9 +102,12 @@ func (v *view) faultCase(g *group) junitCase {
 func scenarioCase(scenario Scenario) junitCase {
 	c := junitCase{Name: inert(scenario.Name), Class: "retrylint.probe"}
 	paragraphs := []string{scenario.outcome()}
-	groups, _ := head(groupsOf(findingsIn(scenario)), maxTableGroups)
+	groups, rest := head(groupsOf(findingsIn(scenario)), maxTableGroups)
 	for _, g := range groups {
 		paragraphs = append(paragraphs, g.title()+"\n"+g.details())
+	}
+	if rest > 0 {
+		paragraphs = append(paragraphs, leftOut(rest))
 	}
 	text := strings.Join(paragraphs, "\n\n")
 	switch scenario.Result {

@@ -70,7 +70,7 @@ func (m markdown) groups(v *view) {
 }
 
 func (m markdown) endpoints(v *view) {
-	endpoints, _ := head(eventful(v.result.Endpoints), maxTableEndpoints)
+	endpoints, _ := head(eventful(v.Result.Endpoints), maxTableEndpoints)
 	var rows [][]string
 	for _, e := range endpoints {
 		rows = append(rows, append([]string{brief(e.String())}, endpointCounts(e)...))
@@ -79,10 +79,10 @@ func (m markdown) endpoints(v *view) {
 }
 
 func (m markdown) caveats(v *view) {
-	if len(v.result.Coverage) > 0 {
+	if len(v.Result.Coverage) > 0 {
 		m.block("### Not checked")
 	}
-	for _, spot := range v.result.Coverage {
+	for _, spot := range v.Result.Coverage {
 		m.block("- " + strings.ReplaceAll(escapeMarkdown(describeWithAdvice(spot)), "\n", "\n  - "))
 	}
 	for _, notice := range v.notices() {

@@ -6,7 +6,7 @@ import "retrylint/analyze"
 
 // A Report is everything that one command has to say.
 type Report struct {
-	// Result may be nil when there is a Scorecard.
+	// Result is the total of all scenarios when there is a Scorecard.
 	Result *analyze.Result
 	// Rules are the rules that findings may name.
 	Rules   []*analyze.Rule

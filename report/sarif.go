@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"retrylint/analyze"
-	"retrylint/internal/baseline"
 )
 
 // GitHub code scanning keeps this many results, and this much of a description.
@@ -27,7 +26,7 @@ func writeSARIF(out *bufio.Writer, v *view, _ Style) error {
 	for _, rule := range v.Rules {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, newSARIFRule(rule))
 	}
-	seen := map[baseline.Fault]int{}
+	seen := map[analyze.Fingerprint]int{}
 	for _, g := range groups {
 		seen[g.fault]++
 		result := newSARIFResult(g)
@@ -40,7 +39,7 @@ func writeSARIF(out *bufio.Writer, v *view, _ Style) error {
 
 // fingerprint survives a new capture. nth tells apart the lines of code that
 // have the same fault, without depending on where they are.
-func fingerprint(fault baseline.Fault, nth int) string {
+func fingerprint(fault analyze.Fingerprint, nth int) string {
 	sum := sha256.Sum256([]byte(strings.Join([]string{fault.Rule, fault.Level, fault.Method, fault.Host, fault.Path}, "\n")))
 	return fmt.Sprintf("%x:%d", sum[:8], nth)
 }

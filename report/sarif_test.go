@@ -39,7 +39,7 @@ func TestSARIFOwnsUpToItsLimit(t *testing.T) {
 }
 
 func TestFailedScenarioIsNoFailureOfTheTool(t *testing.T) {
-	r := &Report{Scorecard: &Scorecard{Scenarios: []Scenario{{Name: "quota", Result: Fail}}}}
+	r := &Report{Result: &analyze.Result{}, Scorecard: &Scorecard{Scenarios: []Scenario{{Name: "quota", Result: Fail}}}}
 	if invocation := sarifRunOf(t, r).Invocations[0]; !invocation.Successful || invocation.Notifications[0].Level != "warning" {
 		t.Errorf("got %+v", invocation)
 	}

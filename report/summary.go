@@ -43,7 +43,7 @@ func (v *view) failed() bool {
 	if v.Scorecard != nil {
 		return v.scenariosWith(Fail) > 0
 	}
-	return v.result.Fails(v.FailOn)
+	return v.Result.Fails(v.FailOn)
 }
 
 func (v *view) tested() bool {
@@ -51,7 +51,7 @@ func (v *view) tested() bool {
 		return v.scenariosWith(Untested) < len(v.scenarios())
 	}
 	// Some rules need no throttle.
-	return v.result.Summary.Throttled+v.total+v.Baselined+v.Ignored > 0
+	return v.Result.Summary.Throttled+v.total+v.Baselined+v.Ignored > 0
 }
 
 func (v *view) scenariosWith(result Result) (n int) {
@@ -71,7 +71,7 @@ func (v *view) verdict() string {
 			counted(len(v.scenarios()), "scenario"), v.scenariosWith(Pass), v.scenariosWith(Fail), v.scenariosWith(Untested))
 	case v.total > 0:
 		return "Found " + v.tally() + "."
-	case v.Unchecked != "" && v.result.Summary.Exchanges == 0:
+	case v.Unchecked != "" && v.Result.Summary.Exchanges == 0:
 		return "No verdict: nothing could be checked."
 	case v.Unchecked != "":
 		return "No verdict: the traffic could not be checked in full."
@@ -79,7 +79,7 @@ func (v *view) verdict() string {
 		return "No throttle was seen, so nothing was put to the test."
 	case v.Baselined > 0:
 		return "No new findings."
-	case len(v.result.Coverage) > 0:
+	case len(v.Result.Coverage) > 0:
 		return "No findings in what could be read."
 	}
 	return "No findings."
@@ -97,11 +97,8 @@ func (v *view) tally() string {
 
 // scope says how much was checked and what is not shown.
 func (v *view) scope() string {
-	summary := v.result.Summary
-	var sentences []string
-	if v.Result != nil {
-		sentences = append(sentences, fmt.Sprintf("Checked %s with %s.", counted(summary.Exchanges, "exchange"), counted(summary.Throttled, "throttle")))
-	}
+	summary := v.Result.Summary
+	sentences := []string{fmt.Sprintf("Checked %s with %s.", counted(summary.Exchanges, "exchange"), counted(summary.Throttled, "throttle"))}
 	var unshown []string
 	if v.Baselined > 0 {
 		unshown = append(unshown, fmt.Sprintf("%d in the baseline", v.Baselined))
@@ -119,7 +116,7 @@ func (v *view) scope() string {
 }
 
 // conclusion is the verdict with its scope.
-func (v *view) conclusion() string { return strings.TrimSpace(v.verdict() + " " + v.scope()) }
+func (v *view) conclusion() string { return v.verdict() + " " + v.scope() }
 
 // notices are the report's and the scorecard's remarks.
 func (v *view) notices() []string {
@@ -174,7 +171,7 @@ func (v *view) remarks(faultsLeftOut int) []remark {
 		}
 		remarks = append(remarks, remark{level, name, fmt.Sprintf("%s under %s: %s", scenario.Result, name, scenario.outcome())})
 	}
-	for _, spot := range v.result.Coverage {
+	for _, spot := range v.Result.Coverage {
 		remarks = append(remarks, remark{analyze.Warning, "not checked", describeWithAdvice(spot)})
 	}
 	if faultsLeftOut > 0 {

@@ -29,7 +29,7 @@ func writeTable(out *bufio.Writer, v *view, style Style) error {
 		t.paragraph(0, leftOut(rest))
 		t.line("")
 	}
-	if err := t.endpoints(v.result.Endpoints); err != nil {
+	if err := t.endpoints(v.Result.Endpoints); err != nil {
 		return err
 	}
 	if err := t.scorecard(v.Scorecard); err != nil {
@@ -152,10 +152,10 @@ func (s Scenario) outcome() string {
 
 // caveats lists what went unchecked. Advice that blind spots share is given once.
 func (t *terminal) caveats(v *view) {
-	if len(v.result.Coverage) > 0 {
+	if len(v.Result.Coverage) > 0 {
 		t.heading("Not checked")
 		advised := map[string]bool{}
-		for _, spot := range v.result.Coverage {
+		for _, spot := range v.Result.Coverage {
 			t.paragraph(2, describeBlindSpot(spot))
 			for _, advice := range spot.Advice() {
 				if !advised[advice] {

@@ -6,15 +6,12 @@ import (
 	"slices"
 
 	"retrylint/analyze"
-	"retrylint/internal/baseline"
 	"retrylint/timeline"
 )
 
 // A view is a report as the formats need it, the same for a lint and a probe.
 type view struct {
 	*Report
-	// result is Report.Result, or empty where there is none.
-	result analyze.Result
 	// levels counts the findings at each level.
 	levels [analyze.Error + 1]int
 	total  int
@@ -22,9 +19,6 @@ type view struct {
 
 func newView(r *Report) *view {
 	v := &view{Report: r}
-	if r.Result != nil {
-		v.result = *r.Result
-	}
 	for _, f := range v.findings() {
 		v.levels[f.Level]++
 		v.total++
@@ -35,7 +29,7 @@ func newView(r *Report) *view {
 // findings yields each finding with the name of its scenario, if it has one.
 func (v *view) findings() iter.Seq2[string, *analyze.Finding] {
 	if v.Scorecard == nil {
-		return findingsIn(Scenario{Findings: v.result.Findings})
+		return findingsIn(Scenario{Findings: v.Result.Findings})
 	}
 	return findingsIn(v.Scorecard.Scenarios...)
 }
@@ -68,7 +62,7 @@ func (v *view) fails(f *analyze.Finding) bool {
 // embeds the one that shows the fault best.
 type group struct {
 	*analyze.Finding
-	fault     baseline.Fault
+	fault     analyze.Fingerprint
 	members   []*analyze.Finding
 	scenarios []string
 }
@@ -78,13 +72,13 @@ func (v *view) groups() []*group { return groupsOf(v.findings()) }
 // groupsOf returns the worst first, and then in order of first appearance.
 func groupsOf(findings iter.Seq2[string, *analyze.Finding]) []*group {
 	type key struct {
-		fault baseline.Fault
+		fault analyze.Fingerprint
 		code  timeline.CodeLocation
 	}
 	var groups []*group
 	byKey := map[key]*group{}
 	for scenario, f := range findings {
-		k := key{fault: baseline.FaultOf(f)}
+		k := key{fault: f.Fingerprint()}
 		if f.Code != nil {
 			k.code = *f.Code
 		}

@@ -15,6 +15,8 @@ type Body struct {
 	Cut bool
 	// Missing says that there was a body that the input does not hold in full.
 	Missing bool
+	// TailLost says that a compressed body was too long to reach its end.
+	TailLost bool
 }
 
 // A BodyPlan says what to keep of one body. The zero plan keeps nothing, and

@@ -97,3 +97,16 @@ func TestDecompressionBombKeepsOnlyThePlan(t *testing.T) {
 		t.Errorf("kept %d bytes, cut: %t", len(got.Data), got.Cut)
 	}
 }
+
+func TestEndOfALongCompressedStreamIsKnownToBeLost(t *testing.T) {
+	stored := func(w io.Writer) io.WriteCloser {
+		writer, _ := gzip.NewWriterLevel(w, gzip.NoCompression)
+		return writer
+	}
+	for size, want := range map[int]bool{500_000: false, 2_000_000: true} {
+		data := encode(t, stored, strings.Repeat("x", size))
+		if got := record(timeline.BodyPlan{Keep: 16, Tail: true}, "gzip", data, 4096).TailLost; got != want {
+			t.Errorf("%d bytes: got %t", size, got)
+		}
+	}
+}

@@ -44,6 +44,7 @@ func decode(body Body, encoding string, plan BodyPlan) Body {
 		_, _ = plain.Write(body.Data)
 	}
 	decoded := plain.Finish()
+	body.TailLost = plan.Tail && (body.Cut || decoded.Size == limit)
 	body.Data, body.Cut, body.Rest = decoded.Data, body.Cut || decoded.Cut, body.Rest^decoded.Rest
 	return body
 }

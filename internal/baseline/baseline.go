@@ -4,6 +4,7 @@ package baseline
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,21 +24,21 @@ import (
 const version = 1
 
 type file struct {
-	Version int     `json:"version"`
-	Faults  []Fault `json:"faults"`
+	Version int                   `json:"version"`
+	Faults  []analyze.Fingerprint `json:"faults"`
 }
 
 // A Baseline is a set of known faults.
-type Baseline struct{ known map[Fault]bool }
+type Baseline struct{ known map[analyze.Fingerprint]bool }
 
 // Of accepts the faults behind the findings. Those that are only possible are
 // left out: they fail nothing, and accepting one would excuse the same fault
 // once it is proved.
 func Of(findings []analyze.Finding) *Baseline {
-	known := map[Fault]bool{}
+	known := map[analyze.Fingerprint]bool{}
 	for i := range findings {
 		if findings[i].Confidence != analyze.Possible {
-			known[FaultOf(&findings[i])] = true
+			known[findings[i].Fingerprint()] = true
 		}
 	}
 	return &Baseline{known}
@@ -73,7 +74,7 @@ func read(r io.Reader) (*Baseline, error) {
 	default:
 		return nil, fmt.Errorf("the file is version %d, and this retrylint reads version %d", stored.Version, version)
 	}
-	known := make(map[Fault]bool, len(stored.Faults))
+	known := make(map[analyze.Fingerprint]bool, len(stored.Faults))
 	for i, fault := range stored.Faults {
 		if _, err := analyze.ParseLevel(fault.Level); err != nil {
 			return nil, fmt.Errorf("fault %d: %w", i+1, err)
@@ -88,16 +89,32 @@ func withLine(err error, text []byte) error {
 	if slip, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("line %d: %w", bytes.Count(text[:slip.ByteOffset], []byte("\n"))+1, slip.Err)
 	}
-	return err
+	return errors.New("its JSON has another shape")
 }
 
 // Apply takes the known findings out of a result and returns their number.
 func (b *Baseline) Apply(result *analyze.Result) (known int) {
-	return result.Drop(func(finding *analyze.Finding) bool { return b.known[FaultOf(finding)] })
+	return result.Drop(func(finding *analyze.Finding) bool { return b.known[finding.Fingerprint()] })
+}
+
+// Unmatched counts the known faults that none of the findings shows.
+func (b *Baseline) Unmatched(findings []analyze.Finding) int {
+	unmatched := maps.Clone(b.known)
+	for i := range findings {
+		delete(unmatched, findings[i].Fingerprint())
+	}
+	return len(unmatched)
 }
 
 // Write lists the faults in order, so that a change makes a small diff.
 func (b *Baseline) Write(w io.Writer) error {
 	stored := file{version, slices.SortedFunc(maps.Keys(b.known), compareFaults)}
 	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  ")), stored)
+}
+
+func compareFaults(a, b analyze.Fingerprint) int {
+	return cmp.Or(
+		cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Method, b.Method),
+		cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Level, b.Level),
+	)
 }

@@ -8,7 +8,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
+
+	"retrylint/internal/redact"
 )
 
 // gracePeriod is how long a command may take to exit once asked to.
@@ -52,7 +55,10 @@ func Start(command Command) (*Process, error) {
 		if cause := errors.Unwrap(err); cause != nil {
 			err = cause
 		}
-		return nil, fmt.Errorf("cannot run %s: %w", command.Args[0], err)
+		if strings.Contains(command.Args[0], " ") {
+			err = fmt.Errorf("%w; to run a shell command, put sh -c before it", err)
+		}
+		return nil, fmt.Errorf("cannot run %s: %w", redact.Text(command.Args[0]), err)
 	}
 	go func() {
 		_ = cmd.Wait() // ProcessState has the outcome.

@@ -50,9 +50,10 @@ func (p *Process) Stop() {
 		targets = append(targets, descendants(p.cmd.Process.Pid)...)
 	}
 	if signalAll(targets, syscall.SIGTERM) {
-		select {
-		case <-p.exited:
-		case <-time.After(gracePeriod):
+		// A wrapping shell dies at once, and its children still need their time.
+		const exists = syscall.Signal(0)
+		for end := time.Now().Add(gracePeriod); signalAll(targets, exists) && time.Now().Before(end); {
+			time.Sleep(10 * time.Millisecond)
 		}
 		signalAll(targets, syscall.SIGKILL)
 	}

@@ -60,3 +60,12 @@ func TestSignalIsPassedOn(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestWrappedCommandHasTimeToCleanUp(t *testing.T) {
+	const inner = `trap "sleep 0.3; echo cleaned; exit" TERM; echo ready; for i in $(seq 100); do sleep 0.1; done`
+	process, output := startScript(t, "sh -c '"+inner+"'; true")
+	process.Stop()
+	if said, err := io.ReadAll(output); string(said) != "cleaned\n" {
+		t.Errorf("got %q, %v", said, err)
+	}
+}

@@ -35,7 +35,7 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 	if err != nil {
 		return err
 	}
-	if err := checkTargets(lint.targets(), names); err != nil {
+	if err := lint.checkFiles(captures.files(names)); err != nil {
 		return err
 	}
 	reader, done, err := captures.newReader(cmd, names, lint.dialects)
@@ -45,20 +45,18 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 	analyzer := lint.newAnalyzer()
 	damage := reader.Analyze(names, analyzer, lint.announcer(cmd))
 	done()
+	var unread string
 	if damage != nil {
-		lint.writeBaseline = "" // it would lack the faults that went unread
+		unread = strings.ReplaceAll(damage.Error(), "\n", "; ")
 	}
-	r, err := lint.filter(analyzer.Finish())
+	r, err := lint.filter(analyzer.Finish(), unread)
 	if err != nil {
 		return err
 	}
 	r.Inputs = names
-	if damage != nil {
-		r.Unchecked = strings.ReplaceAll(damage.Error(), "\n", "; ")
-		// With nothing read, a table would only bury the reason.
-		if r.Result.Summary.Exchanges == 0 && lint.format == "table" && len(lint.outputs) == 0 {
-			return damage
-		}
+	// With nothing read, a table would only bury the reason.
+	if damage != nil && r.Result.Summary.Exchanges == 0 && lint.format == "table" && len(lint.outputs) == 0 {
+		return damage
 	}
 	if err := errors.Join(damage, lint.publish(cmd, r)); err != nil {
 		return err

@@ -20,11 +20,22 @@ import (
 // longInput is the size from which reading takes long enough for a progress bar.
 const longInput = 128 << 20
 
+const keyLogVariable = "SSLKEYLOGFILE"
+
 // captureFlags are the flags of the commands that read captures.
 type captureFlags struct{ keyLogs []string }
 
 func (f *captureFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.keyLogs, "keylog", nil, "TLS key log `FILE` (repeatable; SSLKEYLOGFILE is read too)")
+}
+
+// files lists what is read along with the captures, standard input included.
+func (f *captureFlags) files(names []string) []string {
+	files := slices.Concat(names, f.keyLogs, []string{os.Getenv(keyLogVariable)})
+	if slices.Contains(names, input.StandardInput) {
+		files = append(files, "/dev/stdin")
+	}
+	return files
 }
 
 // captureNames turns arguments into captures. With none, it is standard input.
@@ -65,7 +76,7 @@ func (f *captureFlags) newReader(cmd *cobra.Command, names []string, policy time
 
 func (f *captureFlags) openKeyLogs(live bool) (*pcap.KeyLog, error) {
 	paths := f.keyLogs
-	if path := os.Getenv("SSLKEYLOGFILE"); path != "" {
+	if path := os.Getenv(keyLogVariable); path != "" {
 		if _, err := os.Stat(path); err == nil || live {
 			paths = append(paths, path)
 		}

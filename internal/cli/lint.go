@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,36 +12,34 @@ import (
 	"github.com/spf13/cobra"
 
 	"retrylint/analyze"
-	"retrylint/internal/baseline"
 	"retrylint/report"
 	"retrylint/rules"
 )
 
 // lintFlags are the flags of every command that ends in a report. Call
-// register, then load before any work, then newAnalyzer, filter and publish.
+// register, then load and checkFiles before any work, then newAnalyzer,
+// filter and publish.
 type lintFlags struct {
 	settingsFlags
-	format, failOnName          string
-	outputSpecs                 []string
-	baselinePath, writeBaseline string
-	requireThrottle             bool
+	baseline           baselineFlags
+	format, failOnName string
+	outputSpecs        []string
+	requireThrottle    bool
 
-	failOn   analyze.Level
-	outputs  []output
-	baseline *baseline.Baseline
+	failOn  analyze.Level
+	outputs []output
 }
 
 var failOnChoices = []string{"error", "warning", "note", "never"}
 
 func (f *lintFlags) register(cmd *cobra.Command) {
 	f.settingsFlags.register(cmd)
+	f.baseline.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "format", "table", "`FORMAT` of standard output: "+strings.Join(report.Formats(), ", "))
 	flags.StringArrayVar(&f.outputSpecs, "output", nil, "also write a report, as `FORMAT=FILE` (repeatable)")
 	flags.StringVar(&f.failOnName, "fail-on", "error", "least `LEVEL` that exits 1: "+strings.Join(failOnChoices, ", "))
 	flags.BoolVar(&f.requireThrottle, "require-throttle", false, "exit 3 if no throttle was seen")
-	flags.StringVar(&f.baselinePath, "baseline", "", "leave out the faults listed in `FILE`")
-	flags.StringVar(&f.writeBaseline, "write-baseline", "", "accept this run's faults, and list them in `FILE`")
 	completeFrom(cmd, "format", report.Formats()...)
 	completeFrom(cmd, "fail-on", failOnChoices...)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", completeOutput))
@@ -48,7 +47,7 @@ func (f *lintFlags) register(cmd *cobra.Command) {
 
 // load checks the flags and reads the files that they name, so that a mistake
 // shows before a long run and not after it.
-func (f *lintFlags) load() (err error) {
+func (f *lintFlags) load() error {
 	if err := checkChoice("--format", f.format, report.Formats()); err != nil {
 		return err
 	}
@@ -63,26 +62,24 @@ func (f *lintFlags) load() (err error) {
 		}
 		f.outputs = append(f.outputs, out)
 	}
-	if err := checkTargets(f.targets(), nil); err != nil {
+	if err := f.baseline.load(); err != nil {
 		return err
-	}
-	if f.baselinePath != "" {
-		if f.baseline, err = baseline.Load(f.baselinePath); err != nil {
-			return err
-		}
 	}
 	return f.settingsFlags.load()
 }
 
-// targets are the files that the run will write.
-func (f *lintFlags) targets() (paths []string) {
+// checkFiles makes sure that no file is lost to an output. Its arguments are
+// the files that the command reads and writes besides those of these flags.
+func (f *lintFlags) checkFiles(reads []string, writes ...string) error {
 	for _, out := range f.outputs {
-		paths = append(paths, out.path)
+		writes = append(writes, out.path)
 	}
-	if f.writeBaseline != "" {
-		paths = append(paths, f.writeBaseline)
+	reads = append(slices.Clip(reads), f.config.Path)
+	// Only the new baseline may replace the old one.
+	if !sameFile(f.baseline.readPath, f.baseline.writePath) {
+		reads = append(reads, f.baseline.readPath)
 	}
-	return paths
+	return checkTargets(slices.DeleteFunc(append(writes, f.baseline.writePath), func(path string) bool { return path == "" }), reads)
 }
 
 func checkChoice(flag, value string, choices []string) error {
@@ -93,42 +90,28 @@ func checkChoice(flag, value string, choices []string) error {
 }
 
 // filter takes the ignored and accepted findings out of a result, and makes a
-// report of the rest.
-func (f *lintFlags) filter(result *analyze.Result) (*report.Report, error) {
+// report of the rest. blind says why some traffic went unseen, or is "".
+func (f *lintFlags) filter(result *analyze.Result, blind string) (*report.Report, error) {
 	r := &report.Report{
 		Result: result, Rules: rules.All(), Version: currentVersion(), FailOn: f.failOn,
-		Unchecked: result.Unchecked(f.requireThrottle),
+		Unchecked: cmp.Or(blind, result.Unchecked(f.requireThrottle)),
 	}
 	r.Ignored, r.Notices = f.config.Apply(result)
-	if len(f.hosts) > 0 && result.Summary.Exchanges == 0 {
-		r.Notices = append(r.Notices, "Only hosts that match --host "+strings.Join(f.hosts, ",")+" were looked at.")
+	if result.Summary.Exchanges == 0 {
+		r.Notices = append(r.Notices, f.scopeNotices()...)
 	}
-	if r.Unchecked != "" && len(result.Findings) == 0 {
-		f.writeBaseline = "" // a run that saw nothing must not wipe the known faults
-	}
-	known := f.baseline
-	if f.writeBaseline != "" {
-		known = baseline.Of(result.Findings)
-		if err := report.WriteFile(f.writeBaseline, known.Write); err != nil {
-			return nil, err
-		}
-		r.Notices = append(r.Notices, "Wrote the baseline "+f.writeBaseline+".")
-	}
-	if known != nil {
-		r.Baselined = known.Apply(result)
-	}
-	return r, nil
+	return r, f.baseline.apply(r)
 }
 
 // sift returns the findings that the final report keeps.
 func (f *lintFlags) sift(findings ...analyze.Finding) []analyze.Finding {
-	if f.writeBaseline != "" {
+	if f.baseline.writePath != "" {
 		return nil
 	}
 	result := &analyze.Result{Findings: slices.Clone(findings)}
 	f.config.Apply(result)
-	if f.baseline != nil {
-		f.baseline.Apply(result)
+	if f.baseline.known != nil {
+		f.baseline.known.Apply(result)
 	}
 	return result.Findings
 }
@@ -147,9 +130,6 @@ func (f *lintFlags) announcer(cmd *cobra.Command) func(analyze.Finding) {
 
 // publish writes the report in every format that was asked for.
 func (f *lintFlags) publish(cmd *cobra.Command, r *report.Report) error {
-	if cmd.Flags().Changed("write-baseline") && f.writeBaseline == "" {
-		r.Notices = append(r.Notices, "The baseline was not written, since it would lack the faults that went unseen.")
-	}
 	var failures []error
 	annotates := f.format == "github"
 	for _, out := range f.outputs {

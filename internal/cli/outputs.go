@@ -36,12 +36,12 @@ func completeOutput(_ *cobra.Command, _ []string, typed string) (offers []string
 	return offers, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 }
 
-// checkTargets refuses files to write that have no directory, or would replace
+// checkTargets refuses files that cannot be written, or would replace
 // one another or a file that is read.
 func checkTargets(targets, inputs []string) error {
 	for i, target := range targets {
-		if _, err := os.Stat(filepath.Dir(target)); err != nil {
-			return fmt.Errorf("cannot write %s: there is no directory %s", target, filepath.Dir(target))
+		if err := report.CheckWritable(target); err != nil {
+			return err
 		}
 		for _, earlier := range targets[:i] {
 			if sameFile(target, earlier) {
@@ -61,7 +61,9 @@ func checkTargets(targets, inputs []string) error {
 func sameFile(a, b string) bool {
 	first, err := os.Stat(a)
 	if err != nil {
-		return filepath.Clean(a) == filepath.Clean(b)
+		a, _ = filepath.Abs(a)
+		b, _ = filepath.Abs(b)
+		return a == b
 	}
 	second, err := os.Stat(b)
 	return err == nil && first.Mode().IsRegular() && os.SameFile(first, second)

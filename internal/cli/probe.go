@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,15 +53,12 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if result.Unchecked != "" {
-		f.writeBaseline = "" // it would lack the faults that went unseen
-	}
-	r, err := f.filter(&result.Total)
+	r, err := f.filter(&result.Total, result.Unchecked)
 	if err != nil {
 		return err
 	}
 	result.Scorecard.Command = redact.Command(args)
-	r.Scorecard, r.Unchecked = &result.Scorecard, cmp.Or(result.Unchecked, r.Unchecked)
+	r.Scorecard = &result.Scorecard
 	switch err := f.publish(cmd, r); {
 	case err != nil:
 		return err
@@ -76,6 +72,9 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *probeFlags) load() error {
 	if err := f.proxyFlags.load(); err != nil {
+		return err
+	}
+	if err := f.checkFiles([]string{f.replay}); err != nil {
 		return err
 	}
 	for _, name := range f.scenarios {

@@ -29,7 +29,7 @@ Ctrl-C.` + scenarioHelp(),
 }
 
 func serveProxy(cmd *cobra.Command, flags *sessionFlags) error {
-	if err := flags.load(); err != nil {
+	if err := flags.load(cmd); err != nil {
 		return err
 	}
 	signals, release := catchSignals()

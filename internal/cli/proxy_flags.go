@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -83,19 +80,6 @@ func needCommand(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("name the command to test, as in: %s -- python app.py", cmd.CommandPath())
 	}
 	return nil
-}
-
-// catchSignals keeps signals from ending us before we have cleaned up.
-func catchSignals() (signals <-chan os.Signal, release func()) {
-	caught := make(chan os.Signal, 4)
-	signal.Notify(caught, child.Signals...)
-	// Once caught, SIGPIPE leaves a closed output to fail like any other write.
-	brokenPipe := make(chan os.Signal, 1)
-	signal.Notify(brokenPipe, syscall.SIGPIPE)
-	return caught, func() {
-		signal.Stop(caught)
-		signal.Stop(brokenPipe)
-	}
 }
 
 func scenarioNames() []string {

@@ -37,21 +37,20 @@ func (f *sessionFlags) register(cmd *cobra.Command) {
 	flags.Var((*rateValue)(&f.faults.Rate), "rate", "start faults at random, on this `SHARE` of requests: 0.3 or 30%")
 	flags.Uint64Var(&f.faults.Seed, "seed", 1, "`NUMBER` that makes random faults repeatable")
 	flags.StringVar(&f.harPath, "har", "", "save the traffic, without credentials or bodies, in `FILE`")
-	cmd.MarkFlagsMutuallyExclusive("scenario", "preset", "devproxy")
 	completeFrom(cmd, "scenario", scenarioNames()...)
 	completeFrom(cmd, "preset", fault.PresetNames()...)
 }
 
-func (f *sessionFlags) load() error {
+func (f *sessionFlags) load(cmd *cobra.Command) error {
 	if err := f.proxyFlags.load(); err != nil {
 		return err
 	}
-	if f.harPath != "" {
-		if err := checkTargets(append(f.targets(), f.harPath), []string{f.replay}); err != nil {
-			return err
-		}
+	if err := f.checkFiles([]string{f.replay, f.devProxy}, f.harPath); err != nil {
+		return err
 	}
 	switch {
+	case f.preset != "" && f.devProxy != "", cmd.Flags().Changed("scenario") && f.preset+f.devProxy != "":
+		return errors.New("give only one of --scenario, --preset and --devproxy")
 	case f.preset != "":
 		return f.loadPreset()
 	case f.devProxy != "":
@@ -128,14 +127,10 @@ func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*t
 
 func (f *sessionFlags) reportOn(outcome *trial.Outcome) (*report.Report, error) {
 	blind, advice := outcome.Blind()
-	if blind != "" {
-		f.writeBaseline = "" // it would lack the faults that went unseen
-	}
-	r, err := f.filter(outcome.Result)
+	r, err := f.filter(outcome.Result, blind)
 	if err != nil {
 		return nil, err
 	}
-	r.Unchecked = cmp.Or(blind, r.Unchecked)
 	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), outcome.Ending(), advice)
 	return r, nil
 }

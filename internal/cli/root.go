@@ -33,6 +33,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	refuseUnknownTopics(root)
 	cmd, err := root.ExecuteC()
 	var code exitCode
 	if err != nil && !errors.As(err, &code) {
@@ -77,6 +78,24 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or unreadable input,
 		newVersionCommand(),
 	)
 	return root
+}
+
+// refuseUnknownTopics makes wrong usage of cobra's own commands exit 2.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			// Cobra checks the arguments only of a command that can run.
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 }
 
 // explainStrayFile helps whoever gave a capture in place of a command.

@@ -40,7 +40,7 @@ add --offline.` + scenarioHelp(),
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
-	if err := f.load(); err != nil {
+	if err := f.load(cmd); err != nil {
 		return err
 	}
 	command := child.Command{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"retrylint/analyze"
 	"retrylint/internal/config"
 	"retrylint/provider"
-	"retrylint/report"
 	"retrylint/rules"
 )
 
@@ -53,28 +49,14 @@ func (f *settingsFlags) load() (err error) {
 	return nil
 }
 
-func (f *settingsFlags) newAnalyzer() *analyze.Analyzer {
-	return analyze.New(rules.All(), f.dialects, f.settings)
+// scopeNotices name the filter that may be why nothing was found.
+func (f *settingsFlags) scopeNotices() []string {
+	if len(f.hosts) == 0 {
+		return nil
+	}
+	return []string{"Only hosts that match --host " + strings.Join(f.hosts, ",") + " were looked at."}
 }
 
-func newInitCommand() *cobra.Command {
-	const name = config.FileName
-	return &cobra.Command{
-		Use:   "init",
-		Short: "Write a commented " + name + " to start from",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, err := os.Lstat(name); err == nil {
-				return errors.New(name + " exists already, and was left as it is")
-			}
-			err := report.WriteFile(name, func(w io.Writer) error {
-				_, err := io.WriteString(w, config.Starter)
-				return err
-			})
-			if err == nil {
-				fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", name)
-			}
-			return err
-		},
-	}
+func (f *settingsFlags) newAnalyzer() *analyze.Analyzer {
+	return analyze.New(rules.All(), f.dialects, f.settings)
 }

@@ -69,7 +69,8 @@ func (f *timelineFlags) run(cmd *cobra.Command, args []string) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), "not listed:", spot.Message())
 	}
 	if list.Taken() == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "No HTTP exchange could be read. For what to do next, run retrylint analyze on the same input.")
+		const nothing = "No HTTP exchange could be read. For what to do next, run retrylint analyze on the same input."
+		fmt.Fprintln(cmd.ErrOrStderr(), strings.Join(append(f.scopeNotices(), nothing), "\n"))
 		return exitUnchecked
 	}
 	if list.Written() == 0 {

@@ -52,15 +52,23 @@ func find() string {
 		dir = resolved
 	}
 	for up := "."; ; up, dir = filepath.Join(up, ".."), filepath.Dir(dir) {
-		for _, name := range []string{FileName, ".retrylint.yml"} {
-			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return filepath.Join(up, name)
-			}
+		if name := FileIn(dir); name != "" {
+			return filepath.Join(up, name)
 		}
 		if dir == filepath.Dir(dir) {
 			return ""
 		}
 	}
+}
+
+// FileIn returns the name of a directory's own settings file, or "".
+func FileIn(dir string) string {
+	for _, name := range []string{FileName, ".retrylint.yml"} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return name
+		}
+	}
+	return ""
 }
 
 func readText(path string) ([]byte, error) {

@@ -35,10 +35,15 @@ func Expand(arguments []string) ([]string, error) {
 	}), nil
 }
 
+// IsCaptureName goes by the extension, to which tcpdump -C adds a number.
+func IsCaptureName(path string) bool {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+	return slices.Contains(captureExtensions, strings.TrimRight(extension, "0123456789"))
+}
+
 func capturesIn(directory string) (names []string, err error) {
 	err = fs.WalkDir(os.DirFS(directory), ".", func(path string, entry fs.DirEntry, err error) error {
-		extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
-		if err == nil && !entry.IsDir() && slices.Contains(captureExtensions, extension) {
+		if err == nil && !entry.IsDir() && IsCaptureName(path) {
 			names = append(names, filepath.Join(directory, path))
 		}
 		return err

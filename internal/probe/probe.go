@@ -68,6 +68,10 @@ func (p *Probe) Run() (*Result, error) {
 		result.tally(outcome.Result)
 		seen.add(outcome)
 		result.note(outcome.Notices()...)
+		if gaveUp(scenario, outcome) {
+			result.note("The command failed on a passing fault without a retry. Make it wait and try again, " +
+				"or leave such scenarios out with --scenario.")
+		}
 
 		// A client that escapes the proxy reaches its real API, so it is not run again.
 		if reason, advice := outcome.Blind(); outcome.Stop == trial.Interrupted {

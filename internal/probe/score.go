@@ -18,10 +18,16 @@ func (p *Probe) score(scenario fault.Scenario, outcome *trial.Outcome) report.Sc
 	switch {
 	case gaveUp(scenario, outcome) || slices.ContainsFunc(row.Findings, p.fails):
 		row.Result = report.Fail
-	case outcome.Stop == trial.Interrupted, h.Refusals+h.WindowsAwaited+outcome.Result.Summary.Throttled == 0:
+	case outcome.Stop == trial.Interrupted, cutShort(outcome), h.Refusals+h.WindowsAwaited+outcome.Result.Summary.Throttled == 0:
 		row.Result = report.Untested
 	}
 	return row
+}
+
+// cutShort reports whether the time ran out while a first retry could still come.
+func cutShort(outcome *trial.Outcome) bool {
+	h := outcome.History
+	return outcome.Stop == trial.TimedOut && h.Refusals > 0 && !retried(outcome) && !h.Recovered() && outcome.Ended.Before(giveUpTime(h))
 }
 
 // gaveUp reports whether the command failed without retrying a short throttle.
@@ -56,6 +62,8 @@ func behaviour(scenario fault.Scenario, outcome *trial.Outcome) string {
 		return "interrupted"
 	case outcome.Result.Summary.Exchanges == 0:
 		return "sent no request through the proxy"
+	case cutShort(outcome):
+		return "timed out before it could retry; raise --timeout"
 	case h.Refusals > 0:
 		return afterRefusal(scenario, outcome)
 	case h.WindowsAwaited > 0:

@@ -35,6 +35,9 @@ func client(habit string) int {
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}}
 	code := call(transport, http.MethodGet, habit)
+	if habit == "sleeper" {
+		time.Sleep(time.Minute)
+	}
 	if habit == "reader" && code == 0 {
 		return call(transport, http.MethodPost, "quitter")
 	}
@@ -42,7 +45,7 @@ func client(habit string) int {
 }
 
 func call(transport *http.Transport, method, habit string) int {
-	attempts := map[string]int{"polite": 3, "reader": 3, "hasty": 3, "endless": 1000, "quitter": 1, "distrustful": 1}[habit]
+	attempts := map[string]int{"polite": 3, "reader": 3, "hasty": 3, "endless": 1000, "quitter": 1, "sleeper": 1, "distrustful": 1}[habit]
 	for attempt := 1; attempt <= attempts; attempt++ {
 		request, _ := http.NewRequest(method, "https://api.test/items?api_key="+canary, nil)
 		request.Header.Set("Authorization", "Bearer "+canary)
@@ -102,6 +105,7 @@ func TestVerdicts(t *testing.T) {
 		{"probe --scenario redirect", "quitter", "0 [{redirect pass}]", "did not follow it"},
 		{"probe --scenario outage", "endless", "1 [{outage fail}]", "still retrying after"},
 		{"probe --scenario retry-after --disable early-retry", "hasty", "0 [{retry-after pass}]", "gave up after 3 attempts"},
+		{"probe --scenario retry-after --timeout 3", "sleeper", "3 [{retry-after untested}]", "timed out"},
 		{"probe --scenario batch", "polite", "3 [{batch untested}]", "No scenario"},
 		{"probe --scenario quota,outage", "absent", "3 [{quota untested} {outage untested}]", "not run"},
 	} {

@@ -55,10 +55,11 @@ func Run(setup Setup, command child.Command, supervision Supervision) (*Outcome,
 		return nil, err
 	}
 	stop := session.supervise(process, supervision, command.Stdin != nil)
+	ended := time.Now()
 	process.Stop()
 
 	outcome := session.Close()
-	outcome.Args, outcome.Stop = command.Args, stop
+	outcome.Args, outcome.Stop, outcome.Ended = command.Args, stop, ended
 	if stop == NotStopped {
 		outcome.Failure = process.Failure()
 	}

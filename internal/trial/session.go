@@ -42,6 +42,8 @@ type Outcome struct {
 	Failure string
 	// Stop says why we ended the command, if we did.
 	Stop StopReason
+	// Ended is when the command ended, or was told to.
+	Ended time.Time
 }
 
 // Open starts the proxy. The caller must Close the session.

@@ -1,17 +1,16 @@
-package baseline
+package analyze
 
 import (
-	"cmp"
 	"net/netip"
 	"net/url"
 	"strings"
 
-	"retrylint/analyze"
 	"retrylint/internal/redact"
 )
 
-// A Fault is what stays the same about a finding from one capture to the next.
-type Fault struct {
+// A Fingerprint is what stays the same about a finding from one capture to the
+// next. Baselines store it, so a change needs a new version of their format.
+type Fingerprint struct {
 	Rule   string `json:"rule"`
 	Level  string `json:"level"`
 	Method string `json:"method"`
@@ -19,9 +18,9 @@ type Fault struct {
 	Path   string `json:"path"`
 }
 
-// FaultOf returns the identity of a finding.
-func FaultOf(f *analyze.Finding) Fault {
-	return Fault{
+// Fingerprint returns the identity of the fault behind a finding.
+func (f *Finding) Fingerprint() Fingerprint {
+	return Fingerprint{
 		Rule:   f.Rule,
 		Level:  f.Level.String(),
 		Method: validText(f.Endpoint.Method),
@@ -49,10 +48,3 @@ func stablePath(path string) string { return strings.ReplaceAll(path, "/"+redact
 
 // validText makes captured text survive a trip through JSON unchanged.
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
-
-func compareFaults(a, b Fault) int {
-	return cmp.Or(
-		cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Method, b.Method),
-		cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Level, b.Level),
-	)
-}
