@@ -23,6 +23,7 @@ type Analyzer struct {
 	threads   *threads
 	limits    *limits
 	gaps      gaps
+	obeyed    obediences
 	judge     *judge
 	live      live
 
@@ -40,7 +41,7 @@ func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
 	return &Analyzer{
 		settings: settings, tolerance: DefaultThresholds().Tolerance,
 		describer: newDescriber(dialects, settings), endpoints: newEndpoints(settings.InScope),
-		threads: newThreads(), limits: newLimits(), judge: newJudge(rules, settings.Pedantic),
+		threads: newThreads(), limits: newLimits(), obeyed: obediences{}, judge: newJudge(rules, settings.Pedantic),
 	}
 }
 
@@ -67,8 +68,8 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 		a.coverage.Add(timeline.Note{Kind: timeline.UnreadableEntry, Detail: err.Error(), Host: site.host, Origin: exchange.Origin})
 		return false
 	}
-	if unread != "" {
-		a.coverage.Add(timeline.Note{Kind: timeline.OverLimit, Detail: unread, Host: site.host, Origin: exchange.Origin})
+	if unread.Kind != "" {
+		a.coverage.Add(timeline.Note{Kind: unread.Kind, Detail: unread.Detail, Host: site.host, Origin: exchange.Origin})
 	}
 	*attempt = Attempt{
 		Facts:  facts,
@@ -233,6 +234,10 @@ func (a *Analyzer) prepare(calls []*Call) {
 		call.Thresholds, call.levels = tuning.Thresholds, tuning.Levels
 		call.CaptureUntil, call.ClientUntil = a.now, a.limits.lastSent(call.First)
 		call.Gaps = a.gaps.within(call)
+		a.obeyed.observe(call, call.Tolerance)
+	}
+	for _, call := range calls {
+		call.Obeyed = a.obeyed[call.First.callerAtHost()]
 	}
 	gatherHerds(calls)
 }

@@ -117,6 +117,14 @@ func (b *Batch) RepeatedWrites(earlier *Batch) int {
 	return repeated
 }
 
+// LongestHint returns the longest wait that any item was given.
+func (b *Batch) LongestHint() (longest time.Duration) {
+	for _, it := range b.items {
+		longest = max(longest, it.Signal.Hint.Stated)
+	}
+	return longest
+}
+
 // Failed reports whether the client has reason to try again.
 func (a *Attempt) Failed() bool {
 	if a.Outcome != timeline.Answered {

@@ -26,6 +26,8 @@ type Call struct {
 	// Herd is the calls of this client that failed at about the same time,
 	// this one included.
 	Herd []*Call
+	// Obeyed is the hints that this caller waited out at this host, in any call.
+	Obeyed []Obedience
 	// CaptureUntil and ClientUntil are how long the capture, and this caller's
 	// requests to the host, are known to have gone on.
 	CaptureUntil, ClientUntil timeline.Instant

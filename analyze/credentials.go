@@ -38,6 +38,15 @@ func (c *credentials) readHeader(name, value string) {
 	}
 }
 
+// readPath takes the token of Telegram's /bot123:abc/method.
+func (c *credentials) readPath(target string) {
+	if rest, found := strings.CutPrefix(target, "/bot"); found {
+		if token, _, _ := strings.Cut(rest, "/"); strings.Contains(token, ":") && !strings.Contains(token, "?") {
+			c.addSecret(token)
+		}
+	}
+}
+
 func isCredentialHeader(name string) bool {
 	switch name[strings.LastIndexAny(name, "-_")+1:] {
 	case "apikey", "auth", "authorization", "secret", "tenant":

@@ -35,12 +35,11 @@ func newDescriber(dialects *provider.Set, settings Settings) *describer {
 }
 
 // facts fails only for a saved entry. Its headers cannot stand in for what was
-// saved, since they no longer tell callers or bodies apart. unread names a
-// part that passed a limit.
-func (d *describer) facts(exchange *timeline.Exchange) (facts Facts, unread string, err error) {
+// saved, since they no longer tell callers or bodies apart.
+func (d *describer) facts(exchange *timeline.Exchange) (facts Facts, unread provider.Unread, err error) {
 	if exchange.Saved != nil {
 		facts, err = d.load(exchange)
-		return facts, "", err
+		return facts, unread, err
 	}
 	request := &exchange.Request
 	reading := d.dialects.Read(exchange)

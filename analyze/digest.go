@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"math/bits"
+	"net/url"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -22,5 +23,15 @@ func mix(a, b uint64) uint64 {
 }
 
 func resourceOf(host, path string) uint64 {
-	return mix(digestOf(host), digestOf(strings.TrimPrefix(path, "/")))
+	return mix(digestOf(host), digestOf(unescaped(strings.TrimPrefix(path, "/"))))
+}
+
+// unescaped makes a@b and a%40b alike, since clients differ in what they escape.
+func unescaped(s string) string {
+	if strings.Contains(s, "%") {
+		if plain, err := url.PathUnescape(s); err == nil {
+			return plain
+		}
+	}
+	return s
 }

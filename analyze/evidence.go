@@ -24,7 +24,7 @@ func (j *judge) describe(rule *Rule, level Level, call *Call, fault *Fault) *Fin
 		Rule: rule.ID, Level: level, Confidence: fault.Confidence,
 		Message: j.shared(fault.Message), Cause: j.shared(fault.Cause), Fix: j.shared(cmp.Or(fault.Fix, rule.Fix)),
 		Endpoint: culprit.endpoint.Endpoint, URL: culprit.url(), SDK: j.shared(culprit.SDK.String()),
-		Attempts: call.Attempts, Origin: culprit.origin, Code: culprit.code,
+		Attempts: call.Attempts, Poll: call.Poll, Origin: culprit.origin, Code: culprit.code,
 	}
 	if finding.Endpoint.Host != culprit.site.host {
 		finding.Endpoint = endpointOf(finding.Endpoint.Method, culprit.site.host, culprit.path())

@@ -24,6 +24,10 @@ type identity struct {
 	host, contentType string
 	// operation is a header that selects the action on a shared path.
 	operation uint64
+	// moments digests the timestamps that are not the present. They are data,
+	// unless the request is signed: then they come from a clock that is off.
+	moments uint64
+	signed  bool
 }
 
 func (id *identity) start(exchange *timeline.Exchange, volatile func(host string) []string) {
@@ -35,6 +39,7 @@ func (id *identity) start(exchange *timeline.Exchange, volatile func(host string
 		id.declared = volatile(request.Host)
 	}
 	id.addSecret(request.UserInfo)
+	id.readPath(request.Target)
 }
 
 func (id *identity) readHeader(name, value string) {
@@ -52,7 +57,8 @@ func (id *identity) readHeader(name, value string) {
 func (id *identity) describe(facts *Facts, method, target string, body timeline.Body) {
 	path, query, _ := strings.Cut(target, "?")
 	facts.resource = resourceOf(id.host, path)
-	facts.route = mix(mix(facts.resource, digestOf(method)), id.operation+id.fields(facts, query))
+	id.moments, id.signed = 0, false
+	facts.route = mix(mix(facts.resource, digestOf(method)), id.operation+id.withMoments(id.fields(facts, query)))
 	facts.bodySize = uint32(min(body.Size, 1<<32-1))
 	switch {
 	case body.Missing:
@@ -60,8 +66,15 @@ func (id *identity) describe(facts *Facts, method, target string, body timeline.
 	case len(body.Data) == 0:
 		facts.Body, facts.request = NoBody, facts.route
 	default:
-		facts.Body, facts.request = RecordedBody, mix(facts.route, id.body(facts, body))
+		facts.Body, facts.request = RecordedBody, mix(facts.route, id.withMoments(id.body(facts, body)))
 	}
+}
+
+func (id *identity) withMoments(digest uint64) uint64 {
+	if id.signed {
+		return digest
+	}
+	return digest + id.moments
 }
 
 // sizedRoute stands for the request when its body was not recorded.
@@ -80,7 +93,7 @@ func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
 		case redact.IsCredentialParam(name):
 			id.addToken(value)
 		default:
-			sum += digestOf(field)
+			sum += digestOf(unescaped(field))
 		}
 	}
 	return sum
@@ -88,8 +101,15 @@ func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
 
 func (id *identity) skips(facts *Facts, name, value string) bool {
 	role := id.roleOf(name, value)
-	if role == idempotencyField {
+	switch role {
+	case idempotencyField:
 		facts.IdempotencyKey = digestOf(value)
+	case signatureField:
+		id.signed = true
+	case momentField:
+		id.moments += digestOf(value)
+	case apiKeyField:
+		id.addToken(value)
 	}
 	return role != stableField
 }

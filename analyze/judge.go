@@ -7,10 +7,6 @@ import (
 	"retrylint/timeline"
 )
 
-// flukeShare is the share of a client's calls up to which a fault that jitter
-// can mimic is put down to chance: one in so many.
-const flukeShare = 20
-
 // A judge runs the rules on calls and keeps the findings.
 type judge struct {
 	rules    []*Rule
@@ -28,7 +24,7 @@ type verdict struct {
 	*Finding
 	at       timeline.Instant
 	tally    *endpointTally
-	byChance bool
+	byChance Odds
 	// announced says that it was shown live.
 	announced bool
 }
@@ -123,14 +119,14 @@ func (j *judge) shared(text string) string {
 func (j *judge) finish() (findings []Finding, hidden int) {
 	flukes := map[*endpointTally]int{}
 	for _, v := range j.verdicts {
-		if v.byChance {
+		if v.byChance != Never {
 			flukes[v.tally]++
 		}
 	}
 	slices.SortStableFunc(j.verdicts, func(a, b verdict) int { return cmp.Compare(a.at, b.at) })
 	findings = make([]Finding, 0, len(j.verdicts))
 	for _, v := range j.verdicts {
-		if v.byChance && flukes[v.tally]*flukeShare <= v.tally.schedules {
+		if v.byChance != Never && flukes[v.tally]*int(v.byChance) <= v.tally.schedules {
 			v.Confidence = Possible
 		}
 		if v.Confidence == Possible && !j.pedantic {

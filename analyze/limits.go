@@ -100,7 +100,8 @@ func (l *limits) match(attempt *Attempt, tolerance time.Duration) {
 			return
 		}
 		for _, stated := range l.waits[attempt.limitKey(scope)] {
-			if attempt.EarlyFor(stated) > tolerance && !attempt.underWayAt(stated, tolerance) {
+			otherBucket := scope != provider.ScopeHost && attempt.bucket != 0 && stated.bucket != 0 && attempt.bucket != stated.bucket
+			if !otherBucket && attempt.EarlyFor(stated) > tolerance && !attempt.underWayAt(stated, tolerance) {
 				// Where the API does not say, a second stated wait shows that the limit is shared.
 				attempt.During, attempt.SameLimit = stated, scope != provider.ScopeUnknown || attempt.Signal.Kind == provider.Throttled && attempt.Hinted()
 				return

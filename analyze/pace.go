@@ -31,6 +31,24 @@ func (h *history) until(attempts []*Attempt) history {
 	return longer
 }
 
+// mayHoldCursor reports whether a request could be a round of a poll whose
+// query moves on with each success, as in ?since=41.
+func (a *Attempt) mayHoldCursor() bool {
+	return a.Effect == provider.Reads && strings.Contains(a.target, "?")
+}
+
+// feedKey is the same for all rounds of such a poll.
+func (a *Attempt) feedKey() uint64 { return mix(a.caller, a.resource) }
+
+// isSlowBeatUntil tells those rounds from the pages of a list, which follow
+// one another quickly or as unevenly as the server answers.
+func (h *history) isSlowBeatUntil(next timeline.Instant) bool {
+	const shortestBeat = 2 * time.Second
+	beat := next.Sub(h[0])
+	keeps := func(interval time.Duration) bool { return (interval - beat).Abs() <= beat/10 }
+	return h[2] != 0 && beat > shortestBeat-timerNoise && keeps(h[0].Sub(h[1])) && keeps(h[1].Sub(h[2]))
+}
+
 // goesOnIn reports whether a call keeps exactly the beat of an earlier success.
 // That finds each of several pollers, which together have no steady pace.
 func (h *history) goesOnIn(call *Call) bool {

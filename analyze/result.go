@@ -64,6 +64,8 @@ type Finding struct {
 	SDK string
 	// Attempts is the length of the call, of which Evidence may be a part.
 	Attempts int
+	// Poll says that the call is the rounds of a poll.
+	Poll     bool
 	Evidence []Step
 	// Origin is the request at fault.
 	Origin timeline.Origin

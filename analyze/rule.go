@@ -35,7 +35,18 @@ type Fault struct {
 	// Trigger is a response of another call that the culprit disregarded.
 	// Faults with one trigger make one finding.
 	Trigger *Attempt
-	// ByChance says that correct jitter gives this picture once in a while,
-	// so the client's other calls get a say.
-	ByChance bool
+	// ByChance is set if correct jitter can give this picture too. The
+	// client's other calls then get a say.
+	ByChance Odds
 }
+
+// Odds are the share of an endpoint's calls up to which a fault is put down
+// to chance: one in so many.
+type Odds int
+
+// How often jitter mimics a fault.
+const (
+	Never  Odds = 0
+	Often  Odds = 4
+	Seldom Odds = 20
+)

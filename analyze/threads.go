@@ -58,6 +58,11 @@ func (ts *threads) start(failure *Attempt) *thread {
 	if t.history[0] >= failure.Sent {
 		ts.recall(t, failure)
 	}
+	if t.history[1] == 0 && failure.mayHoldCursor() {
+		if rounds := ts.histories.lookup(failure.feedKey()); rounds.isSlowBeatUntil(failure.Sent) {
+			t.history = rounds
+		}
+	}
 	return t
 }
 
@@ -75,9 +80,16 @@ func (ts *threads) recall(t *thread, failure *Attempt) {
 }
 
 func (ts *threads) remember(healthy *Attempt) {
-	ts.histories.record(mix(healthy.caller, healthy.request), healthy.Sent)
+	ts.record(mix(healthy.caller, healthy.request), healthy)
 	ts.recent[ts.recentNext] = *healthy
 	ts.recentNext = (ts.recentNext + 1) % len(ts.recent)
+}
+
+func (ts *threads) record(key uint64, healthy *Attempt) {
+	ts.histories.record(key, healthy.Sent)
+	if healthy.mayHoldCursor() {
+		ts.histories.record(healthy.feedKey(), healthy.Sent)
+	}
 }
 
 // close removes and returns the threads that are over.
@@ -92,7 +104,7 @@ func (ts *threads) close(now timeline.Instant) (closed []*thread) {
 		delete(ts.byKey, t.key)
 		for _, attempt := range t.attempts {
 			if attempt.Succeeded() {
-				ts.histories.record(t.key, attempt.Sent)
+				ts.record(t.key, attempt)
 			}
 		}
 	}

@@ -26,6 +26,10 @@ const (
 	stableField fieldRole = iota
 	volatileField
 	idempotencyField
+	signatureField
+	// momentField is a timestamp that is not the present.
+	momentField
+	apiKeyField
 )
 
 // volatility recognises the fields that change with each attempt.
@@ -39,8 +43,11 @@ func (v *volatility) roleOf(name, value string) fieldRole {
 	switch string(appendFolded(buffer[:0], name)) {
 	case "idempotencykey", "idempotencytoken", "clienttoken", "clientrequesttoken", "messagededuplicationid":
 		return idempotencyField
-	case "", "cb", "cachebust", "cachebuster", "bust", "nocache", "rand", "random", "rnd",
-		"nonce", "noncestr", "signaturenonce", "signature", "sig", "hmac", "sentat",
+	case "apikey":
+		return apiKeyField
+	case "nonce", "noncestr", "signaturenonce", "signature", "sig", "hmac":
+		return signatureField
+	case "", "cb", "cachebust", "cachebuster", "bust", "nocache", "rand", "random", "rnd", "sentat",
 		"requestid", "reqid", "clientrequestid", "xrequestid", "correlationid", "traceid",
 		"attempt", "retry", "retrycount", "retryattempt",
 		"xamzdate", "xamzsignature", "xgoogdate", "xgoogsignature",
@@ -48,13 +55,13 @@ func (v *volatility) roleOf(name, value string) fieldRole {
 		return volatileField
 	case "sign":
 		if len(value) >= shortestSignature {
-			return volatileField
+			return signatureField
 		}
 	case "timestamp":
-		// A whole minute far from now is a time that is asked about.
-		if at, isTime := parseTime(value); !isTime || at.Second() != 0 || v.isFresh(value) {
+		if _, isTime := parseTime(value); !isTime || v.isFresh(value) {
 			return volatileField
 		}
+		return momentField
 	case "t", "ts", "time", "now", "date", "v", "r", "expires", "requesttime", "clienttime":
 		if v.isFresh(value) {
 			return volatileField
@@ -79,6 +86,10 @@ func appendFolded(dst []byte, name string) []byte {
 
 // isFresh recognises the current time and the output of Math.random.
 func (v *volatility) isFresh(value string) bool {
+	// A whole minute that is not this very moment is a time that is asked about.
+	if at, isTime := parseTime(value); isTime && at.Second() == 0 {
+		return v.isNow(value, queryClockSlack)
+	}
 	return v.isNow(value, namedClockSlack) || len(value) > 12 && strings.HasPrefix(value, "0.")
 }
 

@@ -8,9 +8,10 @@ import (
 const statusOverloaded = 529
 
 var anthropic = dialect{
-	name:  "Anthropic",
-	hosts: []string{"api.anthropic.com"},
-	marks: []string{"anthropic-organization-id", "anthropic-ratelimit-requests-remaining", "anthropic-ratelimit-tokens-remaining"},
+	name:        "Anthropic",
+	bodyDecides: []int{http.StatusBadRequest, http.StatusTooManyRequests},
+	hosts:       []string{"api.anthropic.com"},
+	marks:       []string{"anthropic-organization-id", "anthropic-ratelimit-requests-remaining", "anthropic-ratelimit-tokens-remaining"},
 	shape: func(a *answer) bool {
 		return a.json("type").Str == "error" && strings.HasSuffix(a.json("error.type").Str, "_error") && !a.json("error.param").Exists() ||
 			a.status == statusOverloaded && a.request.Header.Has("anthropic-version")

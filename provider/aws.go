@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -9,8 +10,9 @@ import (
 )
 
 var aws = dialect{
-	name:  "AWS",
-	marks: []string{"x-amzn-errortype", "x-amzn-query-error"},
+	name:        "AWS",
+	bodyDecides: []int{http.StatusBadRequest},
+	marks:       []string{"x-amzn-errortype", "x-amzn-query-error"},
 	shape: func(a *answer) bool {
 		return isAWSRequest(a.request) || awsCode(a) != ""
 	},

@@ -32,7 +32,7 @@ func describeBatch(batch *timeline.Request, path string) Reading {
 	entries, overLimit := batchRequests(batch)
 	var reading Reading
 	if overLimit {
-		reading.Unread = "a batch over 16 MiB or 1,000 items"
+		reading.Unread = Unread{timeline.OverLimit, "a batch over 16 MiB or 1,000 items"}
 	}
 	if overLimit || len(entries) == 0 {
 		reading.Effect = Opaque // an unread item may write

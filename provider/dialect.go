@@ -19,6 +19,8 @@ type dialect struct {
 	scope Scope
 	// resets says that the API documents its X-RateLimit-Reset.
 	resets bool
+	// bodyDecides are the statuses whose meaning only the body gives.
+	bodyDecides []int
 	// refine corrects the signal that plain HTTP gives an error. It may be nil.
 	refine func(*answer, *Signal)
 }

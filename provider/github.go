@@ -15,10 +15,11 @@ const (
 )
 
 var gitHub = dialect{
-	name:   "GitHub",
-	resets: true,
-	hosts:  []string{"api.github.com", "uploads.github.com", ".ghe.com"},
-	marks:  []string{gitHubRequestField, gitHubResourceField, "x-github-media-type"},
+	name:        "GitHub",
+	bodyDecides: []int{http.StatusForbidden},
+	resets:      true,
+	hosts:       []string{"api.github.com", "uploads.github.com", ".ghe.com"},
+	marks:       []string{gitHubRequestField, gitHubResourceField, "x-github-media-type"},
 	shape: func(a *answer) bool {
 		message := gitHubMessage(a)
 		return isSecondaryLimit(message) || strings.Contains(a.json("documentation_url").Str, "github.com") ||

@@ -8,18 +8,20 @@ import (
 )
 
 var google = dialect{
-	name:   "Google",
-	hosts:  []string{".googleapis.com"},
-	shape:  isGoogleError,
-	scope:  ScopeEndpoint,
-	refine: refineGoogle,
+	name:        "Google",
+	bodyDecides: []int{http.StatusForbidden, http.StatusTooManyRequests},
+	hosts:       []string{".googleapis.com"},
+	shape:       isGoogleError,
+	scope:       ScopeEndpoint,
+	refine:      refineGoogle,
 }
 
 var gemini = dialect{
-	name:  "Gemini",
-	hosts: []string{"generativelanguage.googleapis.com", "aiplatform.googleapis.com"},
-	shape: func(a *answer) bool { return inferencePathOf(a.request.Path()) != notInference && isGoogleError(a) },
-	scope: ScopeBucket,
+	name:        "Gemini",
+	bodyDecides: []int{http.StatusTooManyRequests},
+	hosts:       []string{"generativelanguage.googleapis.com", "aiplatform.googleapis.com"},
+	shape:       func(a *answer) bool { return inferencePathOf(a.request.Path()) != notInference && isGoogleError(a) },
+	scope:       ScopeBucket,
 	refine: func(a *answer, signal *Signal) {
 		a.modelScope(signal)
 		refineGoogle(a, signal)

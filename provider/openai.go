@@ -7,9 +7,10 @@ import (
 )
 
 var openAI = dialect{
-	name:  "OpenAI",
-	hosts: []string{"api.openai.com", ".api.openai.com"},
-	marks: []string{"openai-version", "openai-organization", "x-ratelimit-remaining-requests", "x-ratelimit-remaining-tokens"},
+	name:        "OpenAI",
+	bodyDecides: []int{http.StatusTooManyRequests},
+	hosts:       []string{"api.openai.com", ".api.openai.com"},
+	marks:       []string{"openai-version", "openai-organization", "x-ratelimit-remaining-requests", "x-ratelimit-remaining-tokens"},
 	shape: func(a *answer) bool {
 		code := openAICode(a)
 		_, permanent := openAISpentQuotas[code]

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"retrylint/timeline"
@@ -29,7 +30,7 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 		return reading
 	}
 	if response.Body.TailLost {
-		reading.Unread = "the end of a compressed event stream over 1 MiB"
+		reading.Unread = Unread{timeline.OverLimit, "the end of a compressed event stream over 1 MiB"}
 	}
 	head := skim(response.Header)
 	if head.bucket != "" && !isGitHubRateCheck(request) {
@@ -49,7 +50,26 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 	default:
 		reading.Signal = newAnswer(exchange, inner, reading.Bucket).read(api)
 	}
+	if reading.Signal.Hint.Source == NoHint && s.lacksDecidingBody(exchange, head.contentType) {
+		reading.Unread = Unread{Kind: timeline.UnrecordedBody}
+	}
 	return reading
+}
+
+// lacksDecidingBody reports whether a body is missing in which this API puts
+// throttles, or tells them from spent quotas.
+func (s *Set) lacksDecidingBody(exchange *timeline.Exchange, contentType string) bool {
+	response := &exchange.Response
+	if !response.Body.Missing || len(response.Body.Data) > 0 {
+		return false
+	}
+	switch response.Status {
+	case http.StatusOK:
+		return !isGRPC(contentType) && s.ResponseBody(&exchange.Request, response).Keep > 0
+	case http.StatusBadRequest, http.StatusForbidden, http.StatusTooManyRequests:
+		return slices.Contains(dialectOf(newAnswer(exchange, innerError{}, "")).bodyDecides, response.Status)
+	}
+	return false
 }
 
 // Effect says what repeating a request would do.

@@ -157,3 +157,24 @@ func FuzzRead(f *testing.F) {
 		set.Speaker("", &exchange.Request).Succeed(&exchange.Request)
 	})
 }
+
+func TestMissingBodyIsDeclaredWhereItDecides(t *testing.T) {
+	for _, c := range []struct {
+		request, response string
+		want              bool
+	}{
+		{"POST dynamodb.us-east-1.amazonaws.com/", "400", true},
+		{"POST api.openai.com/v1/responses", "429", true},
+		{"POST api.github.com/graphql", "200", true},
+		{batchRequest, "200", true},
+		{"GET api.github.com/user", "403|Retry-After: 5", false},
+		{"GET a.test/x", "400", false},
+		{"GET a.test/x", "200", false},
+	} {
+		exchange := exchangeOf(NewSet(), c.request, c.response)
+		exchange.Response.Body.Missing = true
+		if got := NewSet().Read(exchange).Unread; (got != Unread{}) != c.want {
+			t.Errorf("%s, %s: got %+v", c.request, c.response, got)
+		}
+	}
+}

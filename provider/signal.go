@@ -3,7 +3,11 @@
 // nothing of retries.
 package provider
 
-import "time"
+import (
+	"time"
+
+	"retrylint/timeline"
+)
 
 // A Reading is what an exchange means in its API's dialect.
 type Reading struct {
@@ -16,8 +20,14 @@ type Reading struct {
 	Effect Effect
 	// Items are the requests inside a batch, each with its own signal.
 	Items []Item
-	// Unread names a part that passed a limit and may hide a throttle, or is "".
-	Unread string
+	// Unread is set if a part that may hide a throttle could not be read.
+	Unread Unread
+}
+
+// Unread says why a part of an exchange went unread.
+type Unread struct {
+	Kind   timeline.NoteKind
+	Detail string
 }
 
 // An Effect is what a request does to the server.

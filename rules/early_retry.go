@@ -55,9 +55,8 @@ func diagnoseEarly(call *analyze.Call, early []analyze.Retry) (cause, fix string
 	first := early[0]
 	hint, client, waits := first.After.Signal.Hint, first.Next.SDK, analyze.ScheduleOf(early)
 	ownLoop := first.BySDK() || !first.Next.Counted
-	obeyed := call.Where(func(r analyze.Retry) bool {
-		return r.Number < first.Number && r.After.Signal.Hint.Wait > 0 && !analyze.Alike(r.Pause(), first.Pause())
-	})
+	// A wait like the early one may have been long enough only by chance.
+	obeyed := slices.DeleteFunc(slices.Clone(call.Obeyed), func(o analyze.Obedience) bool { return analyze.Alike(o.Pause, first.Pause()) })
 	switch {
 	case call.Poll:
 		return "a poller keeps its pace whatever the response says.", "Hold the next poll until the wait is over."
@@ -72,13 +71,13 @@ func diagnoseEarly(call *analyze.Call, early []analyze.Retry) (cause, fix string
 	case hint.Skew < 0 && -hint.Skew >= first.Early():
 		return "the time is compared with the client's clock, which is " + duration(-hint.Skew) + " ahead of the server's.",
 			"Subtract the response's Date header from the time, not the local clock."
-	case hint.Source == provider.RetryAfterSeconds && isThousandth(first.Pause(), hint.Stated):
+	case hint.Source == provider.RetryAfterSeconds && isThousandth(first.Pause(), hint.Stated) && !slices.ContainsFunc(obeyed, afterSeconds):
 		return "Retry-After is in seconds and was used as milliseconds, or not at all.", "Wait at least Retry-After x 1000 ms."
-	case hint.Source == provider.RetryAfterDate && (waits.Immediate() || slices.ContainsFunc(obeyed, afterSeconds)):
+	case hint.Source == provider.RetryAfterDate && (waits.Immediate() || only(obeyed, afterSeconds)):
 		return "Retry-After is an HTTP-date here, and only its seconds form is parsed.", "Parse both forms of Retry-After: seconds and HTTP-date."
-	case first.After.Status != http.StatusTooManyRequests && slices.ContainsFunc(obeyed, after429):
+	case first.After.Status != http.StatusTooManyRequests && only(obeyed, after429):
 		return "only 429 gets a wait, but this " + failureOf(first.After) + " is a throttle too.", "Obey the hint whatever the status."
-	case len(obeyed) > 0 && (len(waits) == 1 || waits.Flat()) && waits[0] >= obeyed[0].After.Signal.Hint.Wait:
+	case looksCapped(waits, obeyed):
 		return "shorter hints are obeyed, so the wait seems capped at " + duration(waits[0].Round(100*time.Millisecond)) + ".",
 			"Never cut a hint short: wait it out, or give up if it is too long."
 	}
@@ -86,15 +85,25 @@ func diagnoseEarly(call *analyze.Call, early []analyze.Retry) (cause, fix string
 		fix = "With nothing remaining, wait until the reset time. Check its unit."
 	}
 	if ownLoop {
-		fix = cmp.Or(client.Fixes.Hint, fix)
+		fix = cmp.Or(fixesAfter(first.After).Hint, fix)
 	}
 	return ignoredFor(waits), fix
 }
 
-func afterSeconds(r analyze.Retry) bool {
-	return r.After.Signal.Hint.Source == provider.RetryAfterSeconds
+func afterSeconds(o analyze.Obedience) bool { return o.Source == provider.RetryAfterSeconds }
+func after429(o analyze.Obedience) bool     { return o.Status == http.StatusTooManyRequests }
+
+// only reports whether hints were obeyed, and all of them of one kind.
+func only(obeyed []analyze.Obedience, kind func(analyze.Obedience) bool) bool {
+	return len(obeyed) > 0 && !slices.ContainsFunc(obeyed, func(o analyze.Obedience) bool { return !kind(o) })
 }
-func after429(r analyze.Retry) bool { return r.After.Status == http.StatusTooManyRequests }
+
+// looksCapped reports whether the waits stop at a round number that no obeyed hint passed.
+func looksCapped(waits analyze.Schedule, obeyed []analyze.Obedience) bool {
+	const overhead = 60 * time.Millisecond
+	isRound := (waits[0] - waits[0].Round(time.Second/2)).Abs() <= overhead
+	return isRound && (len(waits) == 1 || waits.Flat()) && only(obeyed, func(o analyze.Obedience) bool { return o.Hint <= waits[0] })
+}
 
 func isThousandth(pause, hint time.Duration) bool {
 	return pause >= hint/1000 && analyze.Alike(pause, hint/1000)

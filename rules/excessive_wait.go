@@ -25,6 +25,9 @@ var excessiveWait = &analyze.Rule{
 func checkExcessiveWait(call *analyze.Call) *analyze.Fault {
 	slow := call.Where(func(r analyze.Retry) bool {
 		hint := r.After.Signal.Hint.Stated
+		if hint > 0 && r.After.IsItem {
+			hint = r.After.Batch.LongestHint() // items are resent together
+		}
 		return hint > 0 && r.Pause() >= ordinaryBackoff && float64(r.Pause()) > call.ExcessiveWaitFactor*float64(hint)
 	})
 	if call.Poll || len(slow) == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"retrylint/analyze"
 	"retrylint/provider"
+	"retrylint/sdk"
 	"retrylint/timeline"
 )
 
@@ -53,6 +54,25 @@ func intrusion(call *analyze.Call, format string) *analyze.Fault {
 	fault.Trigger = stated
 	// A counter above 0 marks the retry of a call whose start was not captured.
 	return doubtIf(!request.SameLimit || request.Retries > 0 || call.Gaps > 0, fault)
+}
+
+// fixesAfter returns the SDK's settings, unless they cannot act on this response.
+func fixesAfter(failure *analyze.Attempt) sdk.Fixes {
+	source := failure.Signal.Hint.Source
+	plain := source == provider.NoHint || source == provider.RetryAfterSeconds || source == provider.RetryAfterDate
+	if failure.SDK.Fixes.PlainHTTP && (failure.Signal.InBody || !plain) {
+		return sdk.Fixes{}
+	}
+	return failure.SDK.Fixes
+}
+
+// oddsOf says how readily jitter mimics a pattern in these waits. Where they
+// are short, the noise of a timer is a large part of each.
+func oddsOf(waits analyze.Schedule, usually analyze.Odds) analyze.Odds {
+	if len(waits) <= 4 && waits[0] < 250*time.Millisecond {
+		return analyze.Often
+	}
+	return usually
 }
 
 func duration(d time.Duration) string { return analyze.FormatDuration(d) }

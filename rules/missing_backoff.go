@@ -46,11 +46,16 @@ func checkMissingBackoff(call *analyze.Call) *analyze.Fault {
 	} else {
 		fault = blame(retries, "Retried %s after %s with a fixed wait of %s.", times(len(retries)), failureOf(retries[0].After), duration(usual))
 	}
-	fault.Fix = call.First.SDK.Fixes.Backoff
+	fault.Fix = fixesAfter(retries[0].After).Backoff
 	if retries[0].After.Signal.BadRetryAfter != "" {
 		fault.Cause = "Retry-After could not be read, and the client has no backoff to fall back on."
 	}
-	fault.ByChance = len(waits) <= call.BackoffWaits && slices.Max(waits) > noPause
+	if slices.Max(waits) > noPause {
+		fault.ByChance = oddsOf(waits, analyze.Never)
+		if len(waits) <= call.BackoffWaits {
+			fault.ByChance = oddsOf(waits, analyze.Seldom)
+		}
+	}
 	return doubtIf(call.Tangled, fault)
 }
 

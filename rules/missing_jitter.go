@@ -30,13 +30,13 @@ func checkMissingJitter(call *analyze.Call) *analyze.Fault {
 	var fault *analyze.Fault
 	if progression, exact := waits.Exact(call.BackoffWaits); exact {
 		fault = blame(retries, "The waits (%s) are exact: %s from %s.", listWaits(waits), progression.Name, duration(progression.Base))
-		fault.ByChance = true
+		fault.ByChance = oddsOf(waits, analyze.Seldom)
 	} else if together := inLockstep(call, waits); together > 0 {
 		fault = blame(retries, "%d calls failed together and retried in lockstep, after %s.", together, listWaits(waits))
 	} else {
 		return nil
 	}
-	fault.Fix = call.First.SDK.Fixes.Jitter
+	fault.Fix = fixesAfter(retries[0].After).Jitter
 	return doubtIf(call.Tangled, fault)
 }
 

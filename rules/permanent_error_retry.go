@@ -42,5 +42,7 @@ func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
 		times(len(repeats)), failureOf(repeats[0].After))
 	fault.Fix = call.First.SDK.Fixes.Permanent
 	byHand := call.First.SDK.Browser && slices.Min(analyze.ScheduleOf(repeats)) > revisitPause
-	return doubtIf(call.Tangled || call.Poll || byHand, fault)
+	// The SDK knew a passing error that we did not.
+	passed := call.Last().Succeeded() && call.Retries[len(call.Retries)-1].BySDK()
+	return doubtIf(call.Tangled || call.Poll || passed || byHand, fault)
 }

@@ -20,7 +20,7 @@ var quotaRetry = &analyze.Rule{
 		"No retry can succeed, and the loop hides the one message that tells a person what to do. " +
 		"One run of a recognised SDK's own loop is only a warning, since the SDK decides that.",
 	Quiet: `Per-minute limits that merely say "quota", and a retry after the time that the server named.`,
-	Fix:   "Read the error's code, and stop at once when the quota is spent.",
+	Fix:   "Read the error's code, and stop at once when waiting cannot help.",
 	Wrong: `except openai.RateLimitError:
     time.sleep(backoff(attempt))`,
 	Right: `except openai.RateLimitError as error:

@@ -100,7 +100,8 @@ var catalog = []Library{
 	}},
 	{Name: "got", Tokens: []string{"sindresorhus/got"}, Jitters: true, Fixes: Fixes{Attempts: "retry.limit"}},
 	{Name: "axios", Tokens: []string{"axios/"}, Fixes: Fixes{
-		Attempts: "axios-retry's retries", Backoff: "With axios-retry, set retryDelay: exponentialDelay; the default is no delay.",
+		PlainHTTP: true,
+		Attempts:  "axios-retry's retries", Backoff: "With axios-retry, set retryDelay: exponentialDelay; the default is no delay.",
 		Hint:   "With axios-retry, use retryDelay: exponentialDelay; a custom retryDelay drops Retry-After.",
 		Unsafe: "Send one Idempotency-Key on every attempt, or leave POST out of axios-retry's retryCondition.",
 	}},
@@ -108,15 +109,17 @@ var catalog = []Library{
 	{Name: "urllib3", Tokens: []string{"python-urllib3/"}, Fixes: urllib3Fixes},
 	{Name: "httpx", Tokens: []string{"python-httpx/"}},
 	{Name: "curl", Tokens: []string{"curl/"}, Fixes: Fixes{
-		Attempts: "--retry", Backoff: "Use --retry without --retry-delay, so that curl doubles its wait.",
+		PlainHTTP: true,
+		Attempts:  "--retry", Backoff: "Use --retry without --retry-delay, so that curl doubles its wait.",
 		Jitter:    "This is curl's own schedule; where many copies run, retry in a loop with a random sleep.",
 		Permanent: "Drop --retry-all-errors: --retry alone repeats only errors that can pass.",
 	}},
 }
 
 var urllib3Fixes = Fixes{
-	Attempts: "Retry(total=...)",
-	Hint:     "Retry with urllib3's Retry(total=3), which obeys Retry-After on the methods in allowed_methods.",
-	Backoff:  "Use urllib3's Retry(backoff_factor=1, backoff_jitter=1); the default factor is 0.",
-	Jitter:   "Set backoff_jitter in urllib3's Retry.",
+	PlainHTTP: true,
+	Attempts:  "Retry(total=...)",
+	Hint:      "Retry with urllib3's Retry(total=3), which obeys Retry-After on the methods in allowed_methods.",
+	Backoff:   "Use urllib3's Retry(backoff_factor=1, backoff_jitter=1); the default factor is 0.",
+	Jitter:    "Set backoff_jitter in urllib3's Retry.",
 }

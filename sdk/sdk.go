@@ -38,6 +38,8 @@ type Fixes struct {
 	Hint, Backoff, Jitter, Unsafe, Permanent string
 	// Attempts is the name of the setting that bounds its attempts.
 	Attempts string
+	// PlainHTTP says that these settings act only on the status and Retry-After.
+	PlainHTTP bool
 }
 
 // An SDK is a library at a version.

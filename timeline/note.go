@@ -38,6 +38,8 @@ const (
 	Gap NoteKind = "gap"
 	// BodyGap is lost bytes that lay inside a body.
 	BodyGap NoteKind = "body-gap"
+	// UnrecordedBody is a response whose meaning lies in a body that the input lacks.
+	UnrecordedBody NoteKind = "unrecorded-body"
 	// ShortPackets is packets cut by the capture's snap length.
 	ShortPackets NoteKind = "short-packets"
 	// CutOff is an input that ends inside its last packet.

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"net/http"
+	"strings"
 
 	"retrylint/analyze"
 	"retrylint/timeline"
@@ -104,14 +105,27 @@ func evidenceOf(findings []analyze.Finding, lastTo map[string]request) evidence 
 // leadUp is how many successes before a call it takes to tell a poller's pace.
 const leadUp = 3
 
+// anyQuery names all rounds of a poll, whose query may move on.
+func anyQuery(url string) string {
+	path, _, _ := strings.Cut(url, "?")
+	return path + "?*"
+}
+
 // addLeadUps adds the last successes of each request before it went wrong.
 func (e evidence) addLeadUps(findings []analyze.Finding, exchanges Exchanges) {
 	successes := map[string][]request{}
 	for _, finding := range findings {
-		successes[finding.URL] = nil
+		if finding.Poll {
+			successes[anyQuery(finding.URL)] = nil
+		} else {
+			successes[finding.URL] = nil
+		}
 	}
 	for exchange := range exchanges {
 		url := exchange.Request.URL()
+		if _, isPoll := successes[anyQuery(url)]; isPoll {
+			url = anyQuery(url)
+		}
 		earlier, atFault := successes[url]
 		if !atFault {
 			continue
