@@ -300,6 +300,42 @@ func TestLoss(t *testing.T) {
 	})
 }
 
+func TestHandshakes(t *testing.T) {
+	// answerAgain is a second SYN-ACK, which starts the server's numbers elsewhere.
+	answerAgain := func(w *wire, shift uint32, place int) {
+		again := w.packets[1]
+		again.seq += shift
+		w.packets = slices.Insert(w.packets, place, again)
+	}
+	for _, shift := range []uint32{1 << 24, 1 << 31, 1<<32 - 1<<24} {
+		for name, place := range map[string]int{"first": 1, "second": 2, "after the request": 4} {
+			checkConversations(t, []conversation{{"an unused SYN-ACK comes " + name, func(w *wire, client, server *peer) {
+				client.send(get("/a"))
+				server.send(reply(429, ""))
+				server.close()
+				answerAgain(w, shift, place)
+			}, "GET /a 429"}})
+		}
+	}
+	checkConversations(t, []conversation{{"a connection joined midway, then its ports again without the SYN", func(w *wire, client, server *peer) {
+		client.send(get("/a"))
+		server.send(reply(429, ""))
+		w.wait(time.Minute)
+		client.next, server.next = client.next+1<<24, server.next+1<<24
+		server.emit("SA", "")
+		client.send(get("/b"))
+		server.send(reply(200, ""))
+		w.packets = w.packets[3:]
+	}, "GET /a 429, GET /b 200"}})
+	for lost, name := range []string{"SYN", "SYN-ACK", "ACK"} {
+		checkConversations(t, []conversation{{"without the " + name, func(w *wire, client, server *peer) {
+			client.send(get("/a"))
+			server.send(reply(429, ""))
+			w.packets = slices.Delete(w.packets, lost, lost+1)
+		}, "GET /a 429"}})
+	}
+}
+
 func TestJoiningMidway(t *testing.T) {
 	checkConversations(t, []conversation{
 		{"inside a response", func(w *wire, client, server *peer) {

@@ -105,7 +105,7 @@ func (f *flow) isSupersededBy(packet *link.Packet, from stream.Side, at stream.S
 	h, seq := &f.halves[from], sequence(packet.Seq)
 	switch {
 	case packet.SYN && packet.ACK:
-		return !h.owns(seq+1) && f.anchored
+		return !h.owns(seq+1) && (f.anchored || f.holdsData(from)) && !f.isRivalAnswer(packet, from)
 	case packet.SYN:
 		return !h.owns(seq+1) || f.closed && at.Time > f.lastSeen
 	case len(packet.Payload) == 0 || packet.RST || !h.started:
@@ -161,7 +161,11 @@ func (f *flow) learnNumbers(from stream.Side, s *segment) bool {
 	h, peer := &f.halves[from], &f.halves[from.Peer()]
 	if s.SYN {
 		s.seq++
-		f.handshake(from, s)
+		if f.handshake(from, s); !h.owns(s.seq) {
+			return false
+		}
+	} else if !peer.spoke && from == stream.Client {
+		f.acceptAnswer(s)
 	}
 	if !f.anchored || !h.started {
 		h.startBy(s.seq)
@@ -181,20 +185,6 @@ func (f *flow) learnNumbers(from stream.Side, s *segment) bool {
 		s.seq, s.ack, s.ACK = h.proven, peer.proven, peer.started
 	}
 	return true
-}
-
-func (f *flow) handshake(from stream.Side, s *segment) {
-	if h, peer := &f.halves[from], &f.halves[from.Peer()]; !f.anchored {
-		if h.syncAt(s.seq); s.ACK && !peer.synced {
-			peer.syncAt(s.ack)
-		}
-		f.anchored = h.synced && peer.synced
-	}
-	if !s.ACK && f.conn.Opened == 0 {
-		f.conn.Opened = s.at.Time
-	}
-	// A repeated SYN is the client still connecting, so it counts as no pause.
-	f.conn.Active(stream.Server, s.at)
 }
 
 func (f *flow) prove(side stream.Side, sent sequence) {

@@ -90,6 +90,10 @@ func (t *Table) review(f *flow) {
 
 func (f *flow) owes() bool { return f.halves[stream.Client].owes() || f.halves[stream.Server].owes() }
 
+func (f *flow) holdsData(from stream.Side) bool {
+	return f.stall != nil && slices.ContainsFunc(f.stall.held[from], func(s segment) bool { return len(s.data) > 0 })
+}
+
 // awaitsCapture reports whether what is missing can only come from a capture
 // that is out of order, and not from a retransmission.
 func (f *flow) awaitsCapture() bool { return !f.anchored || f.owes() }
@@ -158,7 +162,7 @@ func (f *flow) earliestHeld() (side stream.Side, found bool) {
 // skipHole declares the first missing bytes lost, and delivers what follows.
 func (t *Table) skipHole(f *flow) {
 	if !f.anchored {
-		f.anchored = true
+		f.anchorWithoutHandshake()
 		t.drain(f)
 		return
 	}
