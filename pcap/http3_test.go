@@ -59,6 +59,8 @@ func (s *tappedSocket) ReadFrom(payload []byte) (int, net.Addr, error) {
 type quicSetup struct {
 	version           quic.Version
 	retry, reject0RTT bool
+	// hangUp makes the server close after a second, and never answer /stall.
+	hangUp bool
 }
 
 // recordQUIC returns the datagrams and the key log of quic-go's client and
@@ -106,6 +108,14 @@ func serveQUIC(t *testing.T, socket net.PacketConn, config *tls.Config, setup qu
 		t.Fatal(err)
 	}
 	server := &http3.Server{Handler: http.HandlerFunc(throttleAPI)}
+	if setup.hangUp {
+		server.Handler = http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/stall" {
+				<-r.Context().Done()
+			}
+		})
+		time.AfterFunc(time.Second, func() { _ = server.Close() })
+	}
 	go func() { _ = server.ServeListener(listener) }()
 	return func() {
 		_ = server.Close()
@@ -245,6 +255,26 @@ func TestLosingAnyQUICPacketIsDeclared(t *testing.T) {
 	datagrams, keys := recordQUIC(t, quicSetup{}, makeThreeCalls)
 	for i := range datagrams {
 		checkDamage(t, i, decrypt(t, encodeDatagrams(t, slices.Delete(slices.Clone(datagrams), i, i+1)), keys))
+	}
+}
+
+func TestServerClosingQUICDropsOnlyWhatItLeftUnanswered(t *testing.T) {
+	record := func(target string) ([]datagram, string) {
+		return recordQUIC(t, quicSetup{hangUp: true}, func(tb testing.TB, r http.RoundTripper) {
+			request, _ := http.NewRequestWithContext(tb.Context(), http.MethodGet, "https://api.test"+target, http.NoBody)
+			if response, err := r.RoundTrip(request); err == nil {
+				defer response.Body.Close()
+			}
+			time.Sleep(2 * time.Second)
+		})
+	}
+	datagrams, keys := record("/stall")
+	decrypt(t, encodeDatagrams(t, datagrams), keys).expect(t, "GET https://api.test/stall dropped")
+	datagrams, keys = record("/ok")
+	for i := range datagrams {
+		if r := decrypt(t, encodeDatagrams(t, slices.Delete(slices.Clone(datagrams), i, i+1)), keys); strings.Contains(r.summary(), "dropped") {
+			t.Errorf("without packet %d: invented %s", i, r.summary())
+		}
 	}
 }
 

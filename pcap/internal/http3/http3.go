@@ -93,8 +93,13 @@ func resetOutcome(code uint64) timeline.Outcome {
 }
 
 // Close says that a side closed the connection. Only Flush follows it.
-func (c *Connection) Close(from stream.Side, at stream.Stamp) {
+// The server's frames went unread up to missed, so its close does not show that
+// it left earlier requests unanswered.
+func (c *Connection) Close(from stream.Side, missed timeline.Instant, at stream.Stamp) {
 	c.abandonBlocked(at)
+	if from == stream.Server {
+		c.streams.LoseResponses(missed, at)
+	}
 	c.streams.Close(from, stream.Reset, at)
 }
 

@@ -84,7 +84,7 @@ func TestStreams(t *testing.T) {
 			s.sendAll(client, 0, get)
 			s.sendAll(client, 4, get)
 			s.send(server, 3, settings+"\x07\x01\x04")
-			s.Close(server, at)
+			s.Close(server, 0, at)
 		}},
 		{"a gap in a body", "!body-gap, GET / 503(h)", func(s script) {
 			s.sendAll(client, 0, get)
@@ -96,7 +96,7 @@ func TestStreams(t *testing.T) {
 			s.Gap(server, 0, 5, at)
 			s.sendAll(server, 0, body)
 			s.sendAll(client, 0, get)
-			s.Close(server, at)
+			s.Close(server, 0, at)
 		}},
 	} {
 		if got := play(t, c.steps); got != c.want {

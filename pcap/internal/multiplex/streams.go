@@ -155,6 +155,16 @@ func (s *Streams) CutResponses(outcome timeline.Outcome, at stream.Stamp) {
 	}
 }
 
+// LoseResponses says that the capture may lack the responses to the requests
+// sent by a time.
+func (s *Streams) LoseResponses(sentBy timeline.Instant, at stream.Stamp) {
+	for _, id := range s.openIDs() {
+		if s.calls[id].exchange.Sent <= sentBy {
+			s.Cut(stream.Server, id, timeline.Lost, at)
+		}
+	}
+}
+
 // Refuse says that the server will process no stream from first on.
 func (s *Streams) Refuse(first uint64, at stream.Stamp) {
 	if first < s.refusedFrom {

@@ -9,6 +9,7 @@ import (
 	"retrylint/pcap/internal/keywait"
 	"retrylint/pcap/internal/stream"
 	"retrylint/pcap/internal/tls/handshake"
+	"retrylint/timeline"
 )
 
 // maxEarlyPackets is about a megabyte of 0-RTT data.
@@ -50,6 +51,8 @@ type direction struct {
 	// proven says that a 1-RTT packet was opened, and failed when one was not.
 	proven bool
 	failed stream.Stamp
+	// missed is the latest time by which some of its frames had gone unread.
+	missed timeline.Instant
 }
 
 type arrival struct {

@@ -35,11 +35,13 @@ const (
 	applicationCloseFrame   = 0x1d
 	handshakeDoneFrame      = 0x1e
 
-	immediateAckFrame  = 0x1f
-	resetStreamAtFrame = 0x24
-	lastDatagramFrame  = 0x30
-	datagramFrame      = 0x31
-	ackFrequencyFrame  = 0xaf
+	immediateAckFrame    = 0x1f
+	resetStreamAtFrame   = 0x24
+	lastDatagramFrame    = 0x30
+	datagramFrame        = 0x31
+	oldImmediateAckFrame = 0xac
+	ackFrequencyFrame    = 0xaf
+	timestampFrame       = 0x2f5
 )
 
 // The bits in the type of a STREAM frame.
@@ -77,6 +79,7 @@ func (c *connection) readFrames(a arrival, frames []byte) {
 		}
 	}
 	if in.failed {
+		c.sides[a.from].missed = a.at.Time
 		c.conn.NoteUnread(timeline.Undecoded, "a QUIC frame is malformed or of an unknown type", a.at)
 	}
 }
@@ -89,7 +92,7 @@ func (c *connection) close(a arrival) {
 	if c.closed {
 		return
 	}
-	c.streams.close(a.from, a.at)
+	c.streams.close(a.from, c.sides[stream.Server].missed, a.at)
 	c.finish()
 }
 
@@ -134,7 +137,7 @@ func (c *connection) readCrypto(a arrival, offset uint64, data []byte) {
 // skipFrame fails on an unknown type, since frames do not state their size.
 func skipFrame(kind uint64, in *cursor) {
 	switch kind {
-	case paddingFrame, pingFrame, handshakeDoneFrame, immediateAckFrame:
+	case paddingFrame, pingFrame, handshakeDoneFrame, immediateAckFrame, oldImmediateAckFrame:
 	case ackFrame, ackECNFrame:
 		in.skipNumbers(2)
 		in.skipNumbers(2*in.number() + 1)
@@ -142,7 +145,7 @@ func skipFrame(kind uint64, in *cursor) {
 			in.skipNumbers(3)
 		}
 	case maxDataFrame, maxBidiStreamsFrame, maxUniStreamsFrame, dataBlockedFrame,
-		bidiStreamsBlockedFrame, uniStreamsBlockedFrame, retireConnectionIDFrame:
+		bidiStreamsBlockedFrame, uniStreamsBlockedFrame, retireConnectionIDFrame, timestampFrame:
 		in.skipNumbers(1)
 	case maxStreamDataFrame, streamDataBlockedFrame:
 		in.skipNumbers(2)

@@ -22,10 +22,14 @@ func (c *connection) open(a arrival) bool {
 	}
 	buffer := packetBuffers.Get().(*[1 << 16]byte)
 	defer packetBuffers.Put(buffer)
+	expected := k.expected
 	frames, ok := k.open(buffer[:], a.packet.bytes, a.packet.numberAt)
 	if ok {
 		side := &c.sides[a.from]
 		side.proven = side.proven || a.packet.kind == shortPacket
+		if a.packet.kind == shortPacket && k.expected > expected+1 {
+			side.missed = a.at.Time
+		}
 		c.readFrames(a, frames)
 	}
 	return ok

@@ -29,10 +29,31 @@ func TestChaCha20(t *testing.T) {
 	}
 }
 
+const (
+	get, status = "\x0b\x00\x06\x01\x04\x00\x00\xd1\xc1", "\x0a\x00\x05\x01\x03\x00\x00\xdc"
+	closing     = "\x1d\x00\x00"
+)
+
+func TestFramesOfExtensions(t *testing.T) {
+	for before, want := range map[string]string{
+		"\x42\xf5\x07": "GET / 503()",
+		"\x40\xac":     "GET / 503()",
+		"\x7f\xff":     "!undecoded, GET / lost",
+	} {
+		var recorder streamtest.Recorder
+		c := NewDecoder(recorder.NewConn().Capture, keylog.New(), false).open(clientAddress, serverAddress, at)
+		c.readFrames(arrival{stream.Client, packet{kind: shortPacket}, at}, []byte(get))
+		c.readFrames(arrival{stream.Server, packet{kind: shortPacket}, at}, []byte(before+status))
+		c.readFrames(arrival{stream.Server, packet{kind: shortPacket}, at}, []byte(closing))
+		if got := recorder.String(); got != want {
+			t.Errorf("after %x: got %q, want %q", before, got, want)
+		}
+	}
+}
+
 // FuzzFrames starts behind the decryption, which no mutated packet would pass.
 func FuzzFrames(f *testing.F) {
-	const get, status = "\x0b\x00\x06\x01\x04\x00\x00\xd1\xc1", "\x0a\x00\x05\x01\x03\x00\x00\xdc"
-	const ack, beyondHole, reset, closing = "\x02\x01\x00\x00\x00", "\x0f\x00\x09\x01x", "\x04\x04\x00\x09", "\x1d\x00\x00"
+	const ack, beyondHole, reset = "\x02\x01\x00\x00\x00", "\x0f\x00\x09\x01x", "\x04\x04\x00\x09"
 	f.Add([]byte(ack+get+reset), []byte(beyondHole+status+closing))
 	f.Fuzz(func(t *testing.T, client, server []byte) {
 		conn := new(streamtest.Recorder).NewConn()

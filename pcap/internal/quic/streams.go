@@ -135,9 +135,9 @@ func (s *streams) stopSending(from stream.Side, id, code uint64, at stream.Stamp
 	s.http.StopSending(from, id, code, at)
 }
 
-func (s *streams) close(from stream.Side, at stream.Stamp) {
+func (s *streams) close(from stream.Side, missed timeline.Instant, at stream.Stamp) {
 	s.skipHoles(always)
-	s.http.Close(from, at)
+	s.http.Close(from, missed, at)
 }
 
 func (s *streams) flush(at stream.Stamp) {
