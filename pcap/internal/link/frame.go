@@ -23,7 +23,11 @@ const (
 	etherTypeERSPAN3  = 0x22eb
 	etherTypeVNTag    = 0x8926
 	etherTypeBackbone = 0x88e7
+	etherTypeFabric   = 0x8903
+	etherTypeNSH      = 0x894f
+	etherTypeArista   = 0xd28b
 	pppIPv4, pppIPv6  = 0x21, 0x57
+	pppMPLS           = "\x02\x81"
 	nflogPayloadField = 9
 )
 
@@ -44,7 +48,7 @@ func linkStep(linkType layers.LinkType) step {
 	case linkPKTAP, linkPKTAPDarwin:
 		return (*Decoder).decodePKTAP
 	case layers.LinkTypePPP, layers.LinkTypePPP_HDLC:
-		return (*Decoder).decodePPP
+		return (*Decoder).decodeSerial
 	case linkCiscoHDLC:
 		return (*Decoder).decodeCiscoHDLC
 	case linkPPI:
@@ -79,6 +83,12 @@ func etherStep(etherType layers.EthernetType) step {
 		return (*Decoder).decodeVNTag
 	case etherTypeBackbone:
 		return (*Decoder).decodeBackbone
+	case etherTypeFabric:
+		return (*Decoder).decodeFabricPath
+	case etherTypeNSH:
+		return (*Decoder).decodeNSH
+	case etherTypeArista:
+		return (*Decoder).decodeAristaTime
 	case layers.EthernetTypeLLC:
 		return (*Decoder).decodeSNAP
 	case layers.EthernetTypePPP:
@@ -105,11 +115,20 @@ func (d *Decoder) decodeVLAN(data []byte) (step, []byte) {
 
 // decodeSLL reads the header of "tcpdump -i any". gopacket refuses those of
 // interfaces with long addresses, such as InfiniBand and IPv6 tunnels.
-func (d *Decoder) decodeSLL(data []byte) (step, []byte)       { return d.skipTyped(data, 16, 14) }
-func (d *Decoder) decodeSLL2(data []byte) (step, []byte)      { return d.skipTyped(data, 20, 0) }
-func (d *Decoder) decodeCiscoHDLC(data []byte) (step, []byte) { return d.skipTyped(data, 4, 2) }
-func (d *Decoder) decodeVNTag(data []byte) (step, []byte)     { return d.skipTyped(data, 6, 4) }
-func (d *Decoder) decodeBackbone(data []byte) (step, []byte)  { return d.skipTyped(data, 18, 16) }
+func (d *Decoder) decodeSLL(data []byte) (step, []byte)        { return d.skipTyped(data, 16, 14) }
+func (d *Decoder) decodeSLL2(data []byte) (step, []byte)       { return d.skipTyped(data, 20, 0) }
+func (d *Decoder) decodeCiscoHDLC(data []byte) (step, []byte)  { return d.skipTyped(data, 4, 2) }
+func (d *Decoder) decodeVNTag(data []byte) (step, []byte)      { return d.skipTyped(data, 6, 4) }
+func (d *Decoder) decodeBackbone(data []byte) (step, []byte)   { return d.skipTyped(data, 18, 16) }
+func (d *Decoder) decodeFabricPath(data []byte) (step, []byte) { return d.skipTyped(data, 16, 14) }
+
+// decodeAristaTime passes over the 48 or 64 bits of time that a tap switch adds.
+func (d *Decoder) decodeAristaTime(data []byte) (step, []byte) {
+	if len(data) >= 4 && data[3]>>4 == 2 {
+		return d.skipTyped(data, 12, 10)
+	}
+	return d.skipTyped(data, 14, 12)
+}
 
 func (d *Decoder) decodeSNAP(data []byte) (step, []byte) {
 	if !bytes.HasPrefix(data, []byte("\xaa\xaa\x03\x00\x00")) {
@@ -131,23 +150,16 @@ func (d *Decoder) decodeLoopback(data []byte) (step, []byte) {
 	return d.skip(4, (*Decoder).decodeIP, data)
 }
 
-func (d *Decoder) decodeERSPAN(data []byte) (step, []byte) {
-	// Type I has no header, and is told from type II by GRE's sequence number.
-	if !d.gre.SeqPresent {
-		return (*Decoder).decodeEthernet, data
-	}
-	return d.skip(8, (*Decoder).decodeEthernet, data)
-}
-
-func (d *Decoder) decodeERSPAN3(data []byte) (step, []byte) {
-	if hasSubheader := len(data) >= 12 && data[11]&1 != 0; hasSubheader {
-		return d.skip(20, (*Decoder).decodeEthernet, data)
-	}
-	return d.skip(12, (*Decoder).decodeEthernet, data)
-}
-
 func (d *Decoder) decodePPPoE(data []byte) (step, []byte) {
 	return d.skip(6, (*Decoder).decodePPP, data)
+}
+
+// decodeSerial tells PPP from Cisco HDLC, which is captured under its link types.
+func (d *Decoder) decodeSerial(data []byte) (step, []byte) {
+	if len(data) > 0 && data[0]&0x7f == 0x0f {
+		return d.decodeCiscoHDLC(data)
+	}
+	return d.decodePPP(data)
 }
 
 // decodePPP allows for a sender that leaves out the constant leading bytes.
@@ -158,6 +170,8 @@ func (d *Decoder) decodePPP(data []byte) (step, []byte) {
 		return d.settle(Malformed)
 	case data[0] == pppIPv4 || data[0] == pppIPv6:
 		return (*Decoder).decodeIP, data[1:]
+	case bytes.HasPrefix(data, []byte(pppMPLS)):
+		return (*Decoder).decodeMPLS, data[len(pppMPLS):]
 	case data[0] == 0x80 || data[0]&0xf0 == 0xc0: // control protocols
 		return d.settle(Irrelevant)
 	}

@@ -8,12 +8,11 @@ import (
 )
 
 const (
-	vxlanPort      = 4789
-	linuxVXLANPort = 8472
-	genevePort     = 6081
-	gtpPort        = 2152
-
 	ipv6HeaderSize = 40
+
+	protocolIPComp   = 108
+	protocolL2TP     = 115
+	protocolEthernet = 143
 )
 
 func protocolStep(protocol layers.IPProtocol) step {
@@ -32,7 +31,13 @@ func protocolStep(protocol layers.IPProtocol) step {
 		return (*Decoder).decodeIPv6Fragment
 	case layers.IPProtocolAH:
 		return (*Decoder).decodeAH
-	case layers.IPProtocolESP:
+	case layers.IPProtocolMPLSInIP:
+		return (*Decoder).decodeMPLS
+	case layers.IPProtocolEtherIP:
+		return (*Decoder).decodeEtherIP
+	case protocolEthernet:
+		return (*Decoder).decodeEthernet
+	case layers.IPProtocolESP, protocolIPComp, protocolL2TP:
 		return (*Decoder).opaque
 	}
 	return (*Decoder).irrelevant
@@ -114,13 +119,6 @@ func (d *Decoder) decodeAH(data []byte) (step, []byte) {
 	return d.skip(4*(int(data[1])+2), protocolStep(layers.IPProtocol(data[0])), data)
 }
 
-func (d *Decoder) decodeGRE(data []byte) (step, []byte) {
-	if d.gre.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
-		return d.settle(Malformed)
-	}
-	return etherStep(d.gre.Protocol), d.gre.Payload
-}
-
 func (d *Decoder) decodeTCP(data []byte) (step, []byte) {
 	tcp, packet := &d.tcp, d.packet
 	if tcp.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
@@ -149,20 +147,8 @@ func (d *Decoder) decodeUDP(data []byte) (step, []byte) {
 	if udp.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
 		return d.settle(Malformed)
 	}
-	switch udp.DstPort {
-	case vxlanPort, linuxVXLANPort:
-		if d.vxlan.DecodeFromBytes(udp.Payload, gopacket.NilDecodeFeedback) == nil && d.vxlan.ValidIDFlag {
-			return (*Decoder).decodeEthernet, d.vxlan.Payload
-		}
-	case genevePort:
-		if d.geneve = (layers.Geneve{}); d.geneve.DecodeFromBytes(udp.Payload, gopacket.NilDecodeFeedback) == nil {
-			return etherStep(d.geneve.Protocol), d.geneve.Payload
-		}
-	case gtpPort:
-		const userData = 0xff
-		if gtp := new(layers.GTPv1U); gtp.DecodeFromBytes(udp.Payload, gopacket.NilDecodeFeedback) == nil && gtp.MessageType == userData {
-			return (*Decoder).decodeIP, gtp.Payload
-		}
+	if next, payload := d.openTunnel(udp); next != nil {
+		return next, payload
 	}
 	packet.Src.Port, packet.Dst.Port, packet.Payload = uint16(udp.SrcPort), uint16(udp.DstPort), udp.Payload
 	return d.settle(UDP)
