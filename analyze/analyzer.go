@@ -74,7 +74,7 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 	*attempt = Attempt{
 		Facts:  facts,
 		Issued: cmp.Or(exchange.Issued, exchange.Sent), Sent: exchange.Sent, Answered: max(exchange.Received, exchange.Sent),
-		Status: int16(exchange.Response.Status), Outcome: exchange.Outcome,
+		Status: int16(exchange.Response.Status), Outcome: outcomeOf(exchange),
 		protocol: exchange.Protocol, secure: request.Scheme == "https", connection: exchange.Connection,
 		site: site, target: request.Target, origin: exchange.Origin, code: exchange.Code,
 	}
@@ -172,6 +172,7 @@ func (a *Analyzer) addItems(batch *Attempt) {
 // belong to neither, and cost no allocation.
 func (a *Analyzer) follow(attempt *Attempt) {
 	a.limits.match(attempt, a.tolerance)
+	a.threads.noteRenewal(attempt)
 	t := a.threads.find(attempt)
 	if t == nil && !attempt.opensThread() {
 		a.threads.remember(attempt)

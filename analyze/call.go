@@ -23,6 +23,9 @@ type Call struct {
 	Tangled bool
 	// Gaps counts the holes in the capture that may hide attempts of the call.
 	Gaps int
+	// Renewals counts the times that the request soon succeeded with another
+	// credential, which may be the same caller's refreshed token.
+	Renewals int
 	// Herd is the calls of this client that failed at about the same time,
 	// this one included.
 	Herd []*Call

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"retrylint/internal/redact"
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
@@ -33,7 +34,7 @@ type identity struct {
 func (id *identity) start(exchange *timeline.Exchange, volatile func(host string) []string) {
 	request := &exchange.Request
 	*id = identity{host: request.Host}
-	id.now = exchange.Sent
+	id.now, id.timesAreIDs = exchange.Sent, provider.NamesByTime(request.Target)
 	id.address = digestOf(exchange.Client)
 	if volatile != nil {
 		id.declared = volatile(request.Host)
@@ -89,7 +90,7 @@ func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
 		switch {
 		case id.skips(facts, name, value):
 		case !hasValue && id.isFresh(name):
-		case len(value) >= millisecondDigits && id.isNow(value, queryClockSlack):
+		case len(value) >= millisecondDigits && !id.timesAreIDs && id.isNow(value, queryClockSlack):
 		case redact.IsCredentialParam(name):
 			id.addToken(value)
 		default:

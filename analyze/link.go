@@ -52,10 +52,11 @@ type episode struct {
 	until timeline.Instant
 }
 
-// link sorts a thread's attempts into calls. It changes nothing in the thread
-// but their order, so it can also give a provisional answer.
+// link sorts a thread's attempts into calls. Doing so again changes nothing, so
+// it can also give a provisional answer.
 func (t *thread) link(tolerance time.Duration, until timeline.Instant) []*Call {
 	slices.SortStableFunc(t.attempts, func(a, b *Attempt) int { return cmp.Compare(a.Sent, b.Sent) })
+	excuseHedges(t.attempts)
 	whole := episode{attempts: t.attempts, proven: newPairing(len(t.attempts)), tolerance: tolerance, until: until}
 	whole.pairByMarkers()
 
@@ -69,6 +70,9 @@ func (t *thread) link(tolerance time.Duration, until timeline.Instant) []*Call {
 		part.pace, history = paceOf(history, part.attempts)
 		calls = append(calls, part.calls(t.carried)...)
 		from = to
+	}
+	for _, call := range calls {
+		call.Renewals = t.renewals
 	}
 	return calls
 }
@@ -112,8 +116,10 @@ func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
 		pairs = e.cutAtRounds(pairs)
 	}
 	var calls []*Call
+	// pollsUntil ends a wait that a poll broke. Its later rounds are the same fault.
+	var pollsUntil timeline.Instant
 	for first, attempt := range e.attempts {
-		if pairs.previous[first] != none || !attempt.Failed() && !attempt.notable() {
+		if pairs.previous[first] != none || !attempt.Failed() && (!attempt.notable() || attempt.Sent < pollsUntil) {
 			continue
 		}
 		call := newCall(attempt)
@@ -129,6 +135,9 @@ func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
 		call.Tangled = call.Tangled || tangled && call.Attempts == 1
 		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace) ||
 			e.before.goesOnIn(call) || isLongPoll(call.Retries)
+		if n := len(call.Retries); call.Poll && n > 0 && call.Retries[n-1].Early() > e.tolerance {
+			pollsUntil = call.Retries[n-1].After.Deadline()
+		}
 		calls = append(calls, call)
 	}
 	return calls

@@ -42,9 +42,12 @@ func (a *Attempt) feedKey() uint64 { return mix(a.caller, a.resource) }
 
 // isSlowBeatUntil tells those rounds from the pages of a list, which follow
 // one another quickly or as unevenly as the server answers.
-func (h *history) isSlowBeatUntil(next timeline.Instant) bool {
-	const shortestBeat = 2 * time.Second
-	beat := next.Sub(h[0])
+func (h *history) isSlowBeatUntil(next *Attempt) bool {
+	shortestBeat := 500 * time.Millisecond
+	if query := strings.ToLower(next.target[len(next.path()):]); strings.Contains(query, "page") || strings.Contains(query, "offset=") {
+		shortestBeat = 2 * time.Second
+	}
+	beat := next.Sent.Sub(h[0])
 	keeps := func(interval time.Duration) bool { return (interval - beat).Abs() <= beat/10 }
 	return h[2] != 0 && beat > shortestBeat-timerNoise && keeps(h[0].Sub(h[1])) && keeps(h[1].Sub(h[2]))
 }
@@ -129,12 +132,14 @@ func keepsPace(retries []Retry, pace time.Duration) bool {
 }
 
 // isLongPoll recognises a read that the server holds open until a gateway
-// gives up on it. Asking again at once is how such a poll goes on.
+// or the client gives up on it. Asking again at once is how such a poll goes on.
 func isLongPoll(retries []Retry) bool {
 	const shortestHold = 20 * time.Second
 	for _, retry := range retries {
 		held := retry.After
-		if held.Effect != provider.Reads || held.Status != http.StatusGatewayTimeout || held.Answered.Sub(held.Sent) < shortestHold {
+		timedOut := held.Status == http.StatusGatewayTimeout || held.Outcome == timeline.Dropped
+		mayRead := held.Effect == provider.Reads || held.Effect == provider.Opaque
+		if !mayRead || !timedOut || held.Answered.Sub(held.Sent) < shortestHold {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -39,7 +40,7 @@ func (p *policy) observe(call *Call) {
 		p.gaveUp = call.Last().Failed() || p.gaveUp && call.Attempts == p.mostAttempts
 		p.mostAttempts = call.Attempts
 	}
-	hasty := false
+	hasty, hastyFrom := false, 0
 	for _, retry := range call.Retries {
 		if retry.After.Signal.Hint.Stated <= 0 {
 			continue
@@ -48,7 +49,7 @@ func (p *policy) observe(call *Call) {
 		// Once a client has come early, a later wait may be long enough by luck.
 		if retry.Early() > call.Tolerance {
 			p.early++
-			hasty = !retry.Restarts()
+			hasty, hastyFrom = !retry.Restarts(), cmp.Or(hastyFrom, retry.Number)
 		} else if !hasty {
 			p.obeyed++
 		}
@@ -56,7 +57,7 @@ func (p *policy) observe(call *Call) {
 	if len(p.schedules) == policySamples || call.Poll || call.Tangled {
 		return
 	}
-	own := call.Where(func(r Retry) bool { return !r.Restarts() && (!r.After.Hinted() || hasty) })
+	own := call.Where(func(r Retry) bool { return !r.Restarts() && (!r.After.Hinted() || hasty && r.Number >= hastyFrom) })
 	if len(own) > 0 {
 		p.schedules = append(p.schedules, ScheduleOf(own[:min(len(own), leadingSteps)]))
 	}
@@ -95,9 +96,12 @@ func (p *policy) String() string {
 
 func (p *policy) backoff() string {
 	longest := slices.MaxFunc(p.schedules, func(a, b Schedule) int { return len(a) - len(b) })
-	var firsts Schedule
+	var firsts, thirds Schedule
 	for _, schedule := range p.schedules {
 		firsts = append(firsts, schedule[0])
+		if len(schedule) > 2 {
+			thirds = append(thirds, schedule[2])
+		}
 	}
 	switch progression, exact := longest.Exact(2); {
 	case longest.Immediate():
@@ -108,6 +112,8 @@ func (p *policy) backoff() string {
 		return "fixed wait of " + FormatDuration(longest.Median())
 	case exact && (len(longest) > 2 || len(firsts) > 1 && firsts.Flat()):
 		return progression.Name + " from " + FormatDuration(progression.Base) + " with no jitter"
+	case len(thirds) > 2 && thirds.steady() && thirds[0] > 10*timerNoise && slices.IsSorted(longest) && !p.jitters:
+		return "growing from " + FormatDuration(roundBase(firsts.Median())) + " with no jitter"
 	case len(longest) > 3 && slices.Max(longest) < 2*slices.Min(longest) && !p.growsSlowly:
 		return "waits about " + FormatDuration(roundBase(longest.Median())) + " with jitter"
 	case exact && !p.jitters:

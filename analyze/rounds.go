@@ -45,6 +45,8 @@ func (r round) endsAt(retry, following Retry, pace time.Duration) bool {
 	switch {
 	case retry.Restarts() && rest > RerunPause:
 		return true
+	case retry.Restarts() && pace > backToBack && (onPace(retry.Wait(), pace) || onPace(retry.Next.Sent.Sub(r.start.Sent), pace)):
+		return true // the next round of a poll that goes through an SDK
 	case r.retries == 0 || retry.Wait() < 2*r.longest:
 		return false
 	case pace > 0 && onPace(retry.Next.Sent.Sub(r.start.Sent), pace) && r.longest < pace/3:

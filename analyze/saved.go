@@ -123,7 +123,7 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 	}
 	request, response := &exchange.Request, &exchange.Response
 	clean := *exchange
-	clean.Client, clean.Code = "", nil
+	clean.Client, clean.Code, clean.Outcome = "", nil, outcomeOf(exchange)
 	clean.Request = timeline.Request{
 		Method: request.Method, Scheme: request.Scheme, Host: request.Host,
 		Target: redact.Target(request.Target), Header: s.headers.Apply(request.Header),

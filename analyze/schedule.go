@@ -155,7 +155,7 @@ func (s Schedule) fit(g growth) (base time.Duration, fits bool) {
 func roundBase(d time.Duration) time.Duration {
 	best := time.Duration(0)
 	for decade := 10 * time.Millisecond; decade <= 100*time.Second; decade *= 10 {
-		for _, tenths := range []time.Duration{10, 15, 20, 25, 30, 40, 50, 60, 75, 80} {
+		for _, tenths := range []time.Duration{10, 15, 16, 20, 25, 30, 40, 50, 60, 75, 80} {
 			if round := decade * tenths / 10; (round - d).Abs() < (best - d).Abs() {
 				best = round
 			}

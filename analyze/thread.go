@@ -24,7 +24,9 @@ const (
 
 // A thread is one caller's identical requests, from a failure onwards.
 type thread struct {
-	key      uint64
+	key, request, credential uint64
+	// renewals counts the request's successes with another credential.
+	renewals int
 	attempts []*Attempt
 	// history is the healthy requests that came before.
 	history history

@@ -13,6 +13,9 @@ type threads struct {
 	byKey map[uint64]*thread
 	// byRoute finds the latest thread with a body, for retries that lost theirs.
 	byRoute map[uint64]*thread
+	// byRequest finds the latest thread of any caller, for a token that was
+	// refreshed and so names another.
+	byRequest map[uint64]*thread
 	// open is in order of creation, which keeps results deterministic.
 	open      []*thread
 	histories *historyTable
@@ -23,7 +26,7 @@ type threads struct {
 }
 
 func newThreads() *threads {
-	return &threads{byKey: map[uint64]*thread{}, byRoute: map[uint64]*thread{}, histories: new(historyTable)}
+	return &threads{byKey: map[uint64]*thread{}, byRoute: map[uint64]*thread{}, byRequest: map[uint64]*thread{}, histories: new(historyTable)}
 }
 
 // find returns the thread that an attempt continues, or nil.
@@ -43,13 +46,21 @@ func (ts *threads) find(attempt *Attempt) *thread {
 	return nil
 }
 
+// noteRenewal counts a success with a new credential soon after a failure.
+func (ts *threads) noteRenewal(attempt *Attempt) {
+	t := ts.byRequest[attempt.request]
+	if t != nil && attempt.Credential != t.credential && attempt.Succeeded() && attempt.Sent.Add(afterglow) <= t.settles {
+		t.renewals++
+	}
+}
+
 // opensThread leaves out errors such as 404, on which no rule has a view.
 func (a *Attempt) opensThread() bool { return a.Failed() && a.Signal.Kind != provider.NotYet }
 
 func (ts *threads) start(failure *Attempt) *thread {
 	key := mix(failure.caller, failure.request)
-	t := &thread{key: key, history: ts.histories.lookup(key)}
-	ts.byKey[key] = t
+	t := &thread{key: key, request: failure.request, credential: failure.Credential, history: ts.histories.lookup(key)}
+	ts.byKey[key], ts.byRequest[t.request] = t, t
 	ts.open = append(ts.open, t)
 	if failure.Body != NoBody {
 		ts.byRoute[mix(failure.caller, failure.route)] = t
@@ -59,7 +70,7 @@ func (ts *threads) start(failure *Attempt) *thread {
 		ts.recall(t, failure)
 	}
 	if t.history[1] == 0 && failure.mayHoldCursor() {
-		if rounds := ts.histories.lookup(failure.feedKey()); rounds.isSlowBeatUntil(failure.Sent) {
+		if rounds := ts.histories.lookup(failure.feedKey()); rounds.isSlowBeatUntil(failure) {
 			t.history = rounds
 		}
 	}
@@ -102,6 +113,9 @@ func (ts *threads) close(now timeline.Instant) (closed []*thread) {
 	})
 	for _, t := range closed {
 		delete(ts.byKey, t.key)
+		if ts.byRequest[t.request] == t {
+			delete(ts.byRequest, t.request)
+		}
 		for _, attempt := range t.attempts {
 			if attempt.Succeeded() {
 				ts.record(t.key, attempt)

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ const (
 type volatility struct {
 	now      timeline.Instant
 	declared []string
+	// timesAreIDs says that this API names things by their time.
+	timesAreIDs bool
 }
 
 func (v *volatility) roleOf(name, value string) fieldRole {
@@ -58,12 +61,19 @@ func (v *volatility) roleOf(name, value string) fieldRole {
 			return signatureField
 		}
 	case "timestamp":
-		if _, isTime := parseTime(value); !isTime || v.isFresh(value) {
+		switch at, isTime := parseTime(value); {
+		case v.timesAreIDs:
+		case !isTime, v.isFresh(value) && !v.isOtherMinute(at):
 			return volatileField
+		default:
+			return momentField
 		}
-		return momentField
 	case "t", "ts", "time", "now", "date", "v", "r", "expires", "requesttime", "clienttime":
-		if v.isFresh(value) {
+		switch at, isTime := parseTime(value); {
+		case v.timesAreIDs, !v.isFresh(value):
+		case isTime && v.isOtherMinute(at):
+			return momentField
+		default:
 			return volatileField
 		}
 	}
@@ -86,11 +96,14 @@ func appendFolded(dst []byte, name string) []byte {
 
 // isFresh recognises the current time and the output of Math.random.
 func (v *volatility) isFresh(value string) bool {
-	// A whole minute that is not this very moment is a time that is asked about.
-	if at, isTime := parseTime(value); isTime && at.Second() == 0 {
-		return v.isNow(value, queryClockSlack)
-	}
 	return v.isNow(value, namedClockSlack) || len(value) > 12 && strings.HasPrefix(value, "0.")
+}
+
+// isOtherMinute recognises a whole minute other than this one: a time that is
+// asked about, rather than read off a clock.
+func (v *volatility) isOtherMinute(at time.Time) bool {
+	age := v.now.Time().Sub(at)
+	return at.Second() == 0 && at.Nanosecond() == 0 && (age < -queryClockSlack || age >= time.Minute)
 }
 
 func (v *volatility) isNow(value string, slack time.Duration) bool {
@@ -115,5 +128,6 @@ func parseTime(value string) (at time.Time, isTime bool) {
 		}
 		seconds = seconds*10 + int64(c-'0')
 	}
-	return time.Unix(seconds, 0), true
+	fraction, _ := strconv.ParseFloat("0."+strings.TrimPrefix(value[secondDigits:], "."), 64)
+	return time.Unix(seconds, int64(fraction*float64(time.Second))), true
 }

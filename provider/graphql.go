@@ -11,6 +11,25 @@ func isGraphQL(path string) bool {
 	return equalsAnyFold(lastSegment(path), "graphql", "graphql.json", "gql")
 }
 
+// looksLikeGraphQLQuery goes by the body alone, for a path that says nothing.
+// That is enough to excuse a repeat, but not to forward it as a read.
+func looksLikeGraphQLQuery(body string) bool {
+	const nearStart = 128
+	start := body[:min(len(body), nearStart)]
+	if !strings.Contains(start, `"query"`) && !strings.Contains(start, `"operationName"`) {
+		return false
+	}
+	request := gjson.Parse(body)
+	for name := range request.All() {
+		if !equalsAnyFold(name.Str, "query", "variables", "operationName", "extensions") {
+			return false
+		}
+	}
+	document := strings.TrimSpace(request.Get("query").Str)
+	queries, mutations := countOperations(document)
+	return mutations == 0 && strings.HasSuffix(document, "}") && (queries > 0 || document[0] == '{')
+}
+
 // graphQLEffect tells queries from mutations, in one operation or a list.
 func graphQLEffect(body string) Effect {
 	request := gjson.Parse(body)

@@ -62,6 +62,8 @@ func describeCall(request *timeline.Request, path string) Reading {
 		return Reading{Effect: SignsIn}
 	case call.query || isSearch(path):
 		return Reading{Effect: Reads}
+	case call.conditional || strings.Contains(request.Query(), "ifGenerationMatch="), looksLikeGraphQLQuery(body):
+		return Reading{Effect: Repeatable}
 	case call.rpc || strings.Contains(body[:min(len(body), 256)], `"jsonrpc"`):
 		return Reading{Effect: Opaque}
 	}
@@ -72,6 +74,8 @@ func describeCall(request *timeline.Request, path string) Reading {
 type callFields struct {
 	contentType, awsTarget, partition string
 	awsSDK, query, rpc                bool
+	// conditional says that a precondition stops a repeat from taking effect.
+	conditional bool
 }
 
 func callFieldsOf(header timeline.Header) (call callFields) {
@@ -89,6 +93,8 @@ func callFieldsOf(header timeline.Header) (call callFields) {
 			call.query = strings.EqualFold(value, "true")
 		case "x-http-method-override":
 			call.query = methodEffect(value) == Reads
+		case "if-none-match":
+			call.conditional = value == "*"
 		case "connect-protocol-version", "soapaction":
 			call.rpc = true
 		}

@@ -32,3 +32,17 @@ func slackChannel(body string) string {
 	}
 	return gjson.Get(body, "channel").Str
 }
+
+// NamesByTime reports whether a request goes to one of Slack's methods whose
+// timestamp is the id of a message.
+func NamesByTime(target string) bool {
+	method, isAPI := strings.CutPrefix(target, "/api/")
+	if !isAPI {
+		return false
+	}
+	switch family, _, _ := strings.Cut(method, "."); family {
+	case "chat", "conversations", "pins", "reactions", "stars":
+		return family != method
+	}
+	return false
+}

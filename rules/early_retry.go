@@ -115,7 +115,7 @@ func ignoredFor(waits analyze.Schedule) string {
 		return "the hint is ignored and there is no wait at all."
 	case waits.MostlyFlat():
 		return "the hint is ignored for a fixed wait of " + duration(waits.Median()) + "."
-	case len(waits) > 1 && waits[len(waits)-1] > waits[0]:
+	case len(waits) > 1 && slices.IsSorted(waits), waits[len(waits)-1] > 2*waits[0]:
 		return "the hint is ignored for the client's own growing backoff."
 	}
 	return "the hint is ignored for a wait of the client's own."

@@ -52,7 +52,8 @@ func inLockstep(call *analyze.Call, waits analyze.Schedule) int {
 	for _, other := range call.Herd {
 		theirs := analyze.ScheduleOf(other.OwnRetries())
 		shared := min(len(waits), len(theirs))
-		if slices.EqualFunc(waits[:shared], theirs[:shared], analyze.Alike) {
+		sideBySide := other.First.Sent < call.Last().Sent && call.First.Sent < other.Last().Sent
+		if sideBySide && slices.EqualFunc(waits[:shared], theirs[:shared], analyze.Alike) {
 			together++
 			matchedWaits += shared
 		}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -44,5 +45,7 @@ func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
 	byHand := call.First.SDK.Browser && slices.Min(analyze.ScheduleOf(repeats)) > revisitPause
 	// The SDK knew a passing error that we did not.
 	passed := call.Last().Succeeded() && call.Retries[len(call.Retries)-1].BySDK()
-	return doubtIf(call.Tangled || call.Poll || passed || byHand, fault)
+	// As many successes as 401s are workers that each met the expiry once.
+	refreshed := call.First.Status == http.StatusUnauthorized && call.Renewals > len(repeats)
+	return doubtIf(call.Tangled || call.Poll || refreshed || passed || byHand, fault)
 }

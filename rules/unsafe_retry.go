@@ -15,7 +15,7 @@ var unsafeRetry = &analyze.Rule{
 	Summary: "A write that may have taken effect is sent again with nothing to mark it as a repeat.",
 	Why: "After a 500, 502, 504 or a dropped connection, the server may have done the work and lost the answer. " +
 		"Sending the write again can charge a card or create a record twice. So can resending a whole batch for one throttled item.",
-	Quiet: "The same idempotency key on each attempt, resending after a throttle, LLM inference, GraphQL queries and AWS RPC.",
+	Quiet: "The same idempotency key on each attempt, resending after a throttle, a POST that only creates if absent, LLM inference, GraphQL queries and AWS RPC.",
 	Fix:   "Make one idempotency key per call and send it on every attempt, or check what happened before resending.",
 	Wrong: `for attempt in range(3):
     post(url, json=order, headers={"Idempotency-Key": str(uuid4())})`,

@@ -119,7 +119,7 @@ var catalog = []Library{
 var urllib3Fixes = Fixes{
 	PlainHTTP: true,
 	Attempts:  "Retry(total=...)",
-	Hint:      "Retry with urllib3's Retry(total=3), which obeys Retry-After on the methods in allowed_methods.",
+	Hint:      "Retry with urllib3's Retry(total=3) and leave respect_retry_after_header on; it covers the methods in allowed_methods.",
 	Backoff:   "Use urllib3's Retry(backoff_factor=1, backoff_jitter=1); the default factor is 0.",
 	Jitter:    "Set backoff_jitter in urllib3's Retry.",
 }
