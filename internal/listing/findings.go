@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"math"
 	"net/http"
 	"strings"
 
@@ -35,7 +36,7 @@ func (s *Selection) Choose(exchanges Exchanges) Exchanges {
 	wanted := evidenceOf(result.Findings, lastTo)
 	wanted.addLeadUps(result.Findings, exchanges)
 	return func(yield func(*timeline.Exchange) bool) {
-		repeatsUntil := map[string]timeline.Instant{}
+		repeatsUntil := sharedByWorkers(result.Findings)
 		for exchange := range exchanges {
 			url := exchange.Request.URL()
 			until, chosen := wanted[requestOf(exchange)]
@@ -47,6 +48,18 @@ func (s *Selection) Choose(exchanges Exchanges) Exchanges {
 			}
 		}
 	}
+}
+
+// sharedByWorkers keeps for good the URLs that one worker asked for during
+// another's wait. Without the other attempts, that reads as an early retry.
+func sharedByWorkers(findings []analyze.Finding) (repeatsUntil map[string]timeline.Instant) {
+	repeatsUntil = map[string]timeline.Instant{}
+	for _, finding := range findings {
+		if first := finding.Evidence[0]; first.Request == finding.Endpoint.Method+" "+finding.URL {
+			repeatsUntil[finding.URL] = math.MaxInt64
+		}
+	}
+	return repeatsUntil
 }
 
 // A request names an exchange by what a finding's evidence says of it.
