@@ -59,17 +59,27 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 	if !site.inScope {
 		return false
 	}
-	a.noteOutcome(exchange, site.host)
+	note := func(kind timeline.NoteKind, detail string) {
+		a.coverage.Add(timeline.Note{Kind: kind, Detail: detail, Host: site.host, Origin: exchange.Origin})
+	}
+	switch {
+	case exchange.Sent == 0:
+		note(timeline.Untimed, "")
+	case exchange.Outcome == timeline.Lost:
+		note(timeline.LostResponse, "")
+	case exchange.Outcome == timeline.Cancelled:
+		note(timeline.CancelledRequest, "")
+	}
 	if !exchange.Judgeable() {
 		return false
 	}
 	facts, unread, err := a.describer.facts(exchange)
 	if err != nil {
-		a.coverage.Add(timeline.Note{Kind: timeline.UnreadableEntry, Detail: err.Error(), Host: site.host, Origin: exchange.Origin})
+		note(timeline.UnreadableEntry, err.Error())
 		return false
 	}
 	if unread.Kind != "" {
-		a.coverage.Add(timeline.Note{Kind: unread.Kind, Detail: unread.Detail, Host: site.host, Origin: exchange.Origin})
+		note(unread.Kind, unread.Detail)
 	}
 	*attempt = Attempt{
 		Facts:  facts,
@@ -83,21 +93,6 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 	}
 	a.endpoints.place(attempt, request.Method)
 	return true
-}
-
-func (a *Analyzer) noteOutcome(exchange *timeline.Exchange, host string) {
-	var kind timeline.NoteKind
-	switch {
-	case exchange.Sent == 0:
-		kind = timeline.Untimed
-	case exchange.Outcome == timeline.Lost:
-		kind = timeline.LostResponse
-	case exchange.Outcome == timeline.Cancelled:
-		kind = timeline.CancelledRequest
-	default:
-		return
-	}
-	a.coverage.Add(timeline.Note{Kind: kind, Host: host, Origin: exchange.Origin})
 }
 
 // Note takes a reader's word of something unread.
@@ -235,7 +230,7 @@ func (a *Analyzer) prepare(calls []*Call) {
 		call.Thresholds, call.levels = tuning.Thresholds, tuning.Levels
 		call.CaptureUntil, call.ClientUntil = a.now, a.limits.lastSent(call.First)
 		call.Gaps = a.gaps.within(call)
-		a.obeyed.observe(call, call.Tolerance)
+		a.obeyed.observe(call)
 	}
 	for _, call := range calls {
 		call.Obeyed = a.obeyed[call.First.callerAtHost()]

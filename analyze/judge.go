@@ -16,7 +16,7 @@ type judge struct {
 	// callers numbers the callers in order of their first finding.
 	callers map[uint64]int
 	// texts shares the sentences that many findings repeat.
-	texts map[string]string
+	texts cache[string]
 }
 
 // A verdict is a finding and what is needed to file it.
@@ -30,7 +30,7 @@ type verdict struct {
 }
 
 func newJudge(rules []*Rule, pedantic bool) *judge {
-	return &judge{rules: rules, pedantic: pedantic, callers: map[uint64]int{}, texts: map[string]string{}}
+	return &judge{rules: rules, pedantic: pedantic, callers: map[uint64]int{}, texts: cache[string]{}}
 }
 
 // check calls found for each rule that the call breaks.
@@ -104,16 +104,7 @@ func (j *judge) label(caller uint64) int {
 	return j.callers[caller]
 }
 
-func (j *judge) shared(text string) string {
-	const maxTexts = 4096
-	if known, found := j.texts[text]; found {
-		return known
-	}
-	if len(j.texts) < maxTexts {
-		j.texts[text] = text
-	}
-	return text
-}
+func (j *judge) shared(text string) string { return *j.texts.share(text) }
 
 // finish pools the evidence of each endpoint's calls, and sorts the findings.
 func (j *judge) finish() (findings []Finding, hidden int) {

@@ -19,13 +19,13 @@ type Obedience struct {
 // form and status.
 type obediences map[uint64][]Obedience
 
-func (o obediences) observe(call *Call, tolerance time.Duration) {
+func (o obediences) observe(call *Call) {
 	if call.Poll || call.Tangled {
 		return
 	}
 	for _, retry := range call.Retries {
 		hint := retry.After.Signal.Hint
-		if retry.Early() > tolerance {
+		if retry.Early() > call.Tolerance {
 			return // a later wait may be long enough by luck
 		}
 		if hint.Wait > 0 && retry.Pause() <= hint.Stated*3/2+time.Second {

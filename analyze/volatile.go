@@ -61,20 +61,12 @@ func (v *volatility) roleOf(name, value string) fieldRole {
 			return signatureField
 		}
 	case "timestamp":
-		switch at, isTime := parseTime(value); {
-		case v.timesAreIDs:
-		case !isTime, v.isFresh(value) && !v.isOtherMinute(at):
-			return volatileField
-		default:
-			return momentField
+		if !v.timesAreIDs {
+			return v.roleOfTimestamp(value)
 		}
 	case "t", "ts", "time", "now", "date", "v", "r", "expires", "requesttime", "clienttime":
-		switch at, isTime := parseTime(value); {
-		case v.timesAreIDs, !v.isFresh(value):
-		case isTime && v.isOtherMinute(at):
-			return momentField
-		default:
-			return volatileField
+		if !v.timesAreIDs && v.isFresh(value) {
+			return v.roleOfTimestamp(value)
 		}
 	}
 	if slices.ContainsFunc(v.declared, func(declared string) bool { return strings.EqualFold(declared, name) }) {
@@ -99,11 +91,16 @@ func (v *volatility) isFresh(value string) bool {
 	return v.isNow(value, namedClockSlack) || len(value) > 12 && strings.HasPrefix(value, "0.")
 }
 
-// isOtherMinute recognises a whole minute other than this one: a time that is
-// asked about, rather than read off a clock.
-func (v *volatility) isOtherMinute(at time.Time) bool {
+// roleOfTimestamp tells a time that is read off a clock from one that is asked
+// about: far from now, or a whole minute other than this one.
+func (v *volatility) roleOfTimestamp(value string) fieldRole {
+	at, isTime := parseTime(value)
 	age := v.now.Time().Sub(at)
-	return at.Second() == 0 && at.Nanosecond() == 0 && (age < -queryClockSlack || age >= time.Minute)
+	otherMinute := at.Second() == 0 && at.Nanosecond() == 0 && (age < -queryClockSlack || age >= time.Minute)
+	if isTime && (age.Abs() > namedClockSlack || otherMinute) {
+		return momentField
+	}
+	return volatileField
 }
 
 func (v *volatility) isNow(value string, slack time.Duration) bool {

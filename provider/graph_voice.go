@@ -35,8 +35,11 @@ func graphError(status int) string {
 }
 
 func isJSONBatch(request *timeline.Request) bool {
+	if !IsBatch(request) {
+		return false
+	}
 	entries, _ := batchRequests(request)
-	return IsBatch(request) && len(entries) > 0
+	return len(entries) > 0
 }
 
 // batchReply answers every item. With a fault, the first is throttled.

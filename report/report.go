@@ -25,6 +25,12 @@ type Report struct {
 	Scorecard *Scorecard
 }
 
+// SawTrouble reports whether the traffic put the client to the test: it held a
+// throttle, or a fault under one of the rules that need none.
+func (r *Report) SawTrouble() bool {
+	return r.Result.Summary.Throttled+len(r.Result.Findings)+r.Baselined+r.Ignored > 0
+}
+
 // A Scorecard is how one command fared in each scenario of a probe.
 type Scorecard struct {
 	Command   string

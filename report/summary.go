@@ -50,8 +50,7 @@ func (v *view) tested() bool {
 	if v.Scorecard != nil {
 		return v.scenariosWith(Untested) < len(v.scenarios())
 	}
-	// Some rules need no throttle.
-	return v.Result.Summary.Throttled+v.total+v.Baselined+v.Ignored > 0
+	return v.SawTrouble()
 }
 
 func (v *view) scenariosWith(result Result) (n int) {

@@ -51,10 +51,11 @@ func checkMissingBackoff(call *analyze.Call) *analyze.Fault {
 		fault.Cause = "Retry-After could not be read, and the client has no backoff to fall back on."
 	}
 	if slices.Max(waits) > noPause {
-		fault.ByChance = oddsOf(waits, analyze.Never)
+		usually := analyze.Never
 		if len(waits) <= call.BackoffWaits {
-			fault.ByChance = oddsOf(waits, analyze.Seldom)
+			usually = analyze.Seldom
 		}
+		fault.ByChance = oddsOf(waits, usually)
 	}
 	return doubtIf(call.Tangled, fault)
 }

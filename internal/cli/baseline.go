@@ -38,7 +38,7 @@ func (f *baselineFlags) load() (err error) {
 // apply takes the known faults out of a report, after recording them if asked.
 func (f *baselineFlags) apply(r *report.Report) error {
 	findings := r.Result.Findings
-	tested := r.Result.Summary.Throttled+len(findings)+r.Ignored > 0
+	tested := r.SawTrouble()
 	known := f.known
 	switch {
 	case f.writePath == "":
