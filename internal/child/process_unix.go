@@ -47,7 +47,10 @@ func (p *Process) Stop() {
 	targets := p.ownTargets()
 	if p.running() {
 		// Children may have left the group, or share ours.
-		targets = append(targets, descendants(p.cmd.Process.Pid)...)
+		for _, pid := range descendants(p.cmd.Process.Pid) {
+			// Its own group, if it leads one, holds what it starts from now on.
+			targets = append(targets, pid, -pid)
+		}
 	}
 	if signalAll(targets, syscall.SIGTERM) {
 		// A wrapping shell dies at once, and its children still need their time.
