@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"retrylint/internal/redact"
 )
 
 // credentials tell callers apart. Each sum is independent of header order.
@@ -39,11 +41,9 @@ func (c *credentials) readHeader(name, value string) {
 }
 
 // readPath takes the token of Telegram's /bot123:abc/method.
-func (c *credentials) readPath(target string) {
-	if rest, found := strings.CutPrefix(target, "/bot"); found {
-		if token, _, _ := strings.Cut(rest, "/"); strings.Contains(token, ":") && !strings.Contains(token, "?") {
-			c.addSecret(token)
-		}
+func (c *credentials) readPath(path string) {
+	if first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); redact.IsBotToken(first) {
+		c.addSecret(first)
 	}
 }
 

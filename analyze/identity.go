@@ -40,7 +40,7 @@ func (id *identity) start(exchange *timeline.Exchange, volatile func(host string
 		id.declared = volatile(request.Host)
 	}
 	id.addSecret(request.UserInfo)
-	id.readPath(request.Target)
+	id.readPath(request.Path())
 }
 
 func (id *identity) readHeader(name, value string) {

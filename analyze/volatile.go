@@ -42,6 +42,15 @@ type volatility struct {
 }
 
 func (v *volatility) roleOf(name, value string) fieldRole {
+	role := v.knownRoleOf(name, value)
+	declares := func(declared string) bool { return strings.EqualFold(declared, name) }
+	if (role == stableField || role == momentField) && slices.ContainsFunc(v.declared, declares) {
+		return volatileField
+	}
+	return role
+}
+
+func (v *volatility) knownRoleOf(name, value string) fieldRole {
 	var buffer [24]byte
 	switch string(appendFolded(buffer[:0], name)) {
 	case "idempotencykey", "idempotencytoken", "clienttoken", "clientrequesttoken", "messagededuplicationid":
@@ -68,9 +77,6 @@ func (v *volatility) roleOf(name, value string) fieldRole {
 		if !v.timesAreIDs && v.isFresh(value) {
 			return v.roleOfTimestamp(value)
 		}
-	}
-	if slices.ContainsFunc(v.declared, func(declared string) bool { return strings.EqualFold(declared, name) }) {
-		return volatileField
 	}
 	return stableField
 }

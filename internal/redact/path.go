@@ -38,7 +38,7 @@ func (t *trail) push(segment string) {
 
 func (t *trail) clean(segment string, depth int) string {
 	switch {
-	case isBotToken(segment):
+	case IsBotToken(segment):
 		return "bot" + Mask
 	case strings.HasSuffix(t.last[0], ":") && strings.Contains(segment, "@"):
 		// The authority of a URL inside the path, as fetching proxies take it.
@@ -80,8 +80,8 @@ func (t *trail) expectsDigest() bool {
 	return false
 }
 
-// isBotToken recognises Telegram's /bot123456:secret.
-func isBotToken(segment string) bool {
+// IsBotToken recognises Telegram's /bot123456:secret.
+func IsBotToken(segment string) bool {
 	rest, found := strings.CutPrefix(segment, "bot")
 	end := indexOrEnd(rest, ":%")
 	return found && end > 0 && end < len(rest) && isAll(rest[:end], isDigit)
