@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"retrylint/internal/redact"
+	"retrylint/redact"
 )
 
 // credentials tell callers apart. Each sum is independent of header order.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"retrylint/internal/redact"
+	"retrylint/redact"
 	"retrylint/timeline"
 )
 

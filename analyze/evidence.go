@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"retrylint/internal/redact"
 	"retrylint/provider"
+	"retrylint/redact"
 	"retrylint/timeline"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"retrylint/internal/redact"
+	"retrylint/redact"
 )
 
 // A Fingerprint is what stays the same about a finding from one capture to the

@@ -8,8 +8,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
-	"retrylint/internal/redact"
 	"retrylint/provider"
+	"retrylint/redact"
 	"retrylint/timeline"
 )
 

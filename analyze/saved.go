@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"retrylint/internal/redact"
 	"retrylint/provider"
+	"retrylint/redact"
 	"retrylint/sdk"
 	"retrylint/timeline"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"retrylint/analyze"
-	"retrylint/internal/redact"
+	"retrylint/redact"
 	"retrylint/timeline"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/fatih/color"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"retrylint/internal/redact"
+	"retrylint/redact"
 	"retrylint/timeline"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"retrylint/internal/probe"
-	"retrylint/internal/redact"
+	"retrylint/probe"
 	"retrylint/proxy/fault"
+	"retrylint/redact"
 	"retrylint/report"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"retrylint/internal/trial"
+	"retrylint/probe/trial"
 )
 
 func newProxyCommand() *cobra.Command {

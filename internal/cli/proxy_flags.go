@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"retrylint/internal/child"
+	"retrylint/launch"
 	"retrylint/provider"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
@@ -32,7 +32,7 @@ func (f *proxyFlags) register(cmd *cobra.Command) {
 	flags.Lookup("host").Usage = "intercept only hosts that match `GLOB` (repeatable)"
 	flags.BoolVar(&f.options.Offline, "offline", false, "contact no server: answer with a minimal success")
 	flags.StringVar(&f.replay, "replay", "", "like --offline, with the answers recorded in a HAR `FILE`")
-	flags.StringVar(&f.target, "target", "", "also be a reverse proxy for `URL`, at $"+child.URLVariable)
+	flags.StringVar(&f.target, "target", "", "also be a reverse proxy for `URL`, at $"+launch.URLVariable)
 	flags.StringVar(&f.options.Provider, "provider", "", "`DIALECT` of the replies (default: by host): "+strings.Join(provider.SpeakerNames(), ", "))
 	flags.BoolVar(&f.options.ThrottleSignIn, "throttle-sign-in", false, "throttle token requests too")
 	flags.Var((*secondsValue)(&f.faults.Wait), "wait", "the hint or window, in whole `SECONDS` or as in 2m (default: the scenario's)")

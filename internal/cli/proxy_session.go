@@ -13,7 +13,7 @@ import (
 	"retrylint/analyze"
 	"retrylint/har"
 	"retrylint/internal/listing"
-	"retrylint/internal/trial"
+	"retrylint/probe/trial"
 	"retrylint/proxy/devproxy"
 	"retrylint/proxy/fault"
 	"retrylint/report"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"retrylint/internal/child"
-	"retrylint/internal/trial"
+	"retrylint/launch"
+	"retrylint/probe/trial"
 	"retrylint/proxy/fault"
 )
 
@@ -43,7 +43,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.load(cmd); err != nil {
 		return err
 	}
-	command := child.Command{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
+	command := launch.Command{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
 	if f.format != "table" {
 		command.Stdout = command.Stderr
 	}
@@ -51,7 +51,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	defer release()
 	supervision := trial.Supervision{Timeout: f.timeout, Signals: signals}
 	if f.scenario == fault.LongWait && !f.thorough {
-		supervision.Referee = trial.WhenQuiet
+		supervision.StopPolicy = trial.WhenQuiet
 	}
 	outcome, err := f.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
 		outcome, err := trial.Run(setup, command, supervision)

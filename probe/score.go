@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"retrylint/analyze"
-	"retrylint/internal/trial"
+	"retrylint/probe/trial"
 	"retrylint/proxy/fault"
 	"retrylint/report"
 )
@@ -114,7 +114,7 @@ func withoutRetry(outcome *trial.Outcome) string {
 
 // recovery claims no success for a command that failed: what was let through
 // may have met a real error.
-func recovery(first trial.Ordeal, failure string) string {
+func recovery(first trial.RefusalRun, failure string) string {
 	result, ending := "succeeded", ""
 	if failure != "" {
 		result, ending = "got through", ", but ended with "+failure

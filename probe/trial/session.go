@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
-	"retrylint/internal/child"
+	"retrylint/launch"
 	"retrylint/proxy"
 	"retrylint/timeline"
 )
@@ -24,10 +24,10 @@ type Setup struct {
 
 // A Session is a running proxy with the files and variables that clients need.
 type Session struct {
-	setup   Setup
-	server  *proxy.Server
-	trust   *child.Trust
-	witness *witness
+	setup         Setup
+	server        *proxy.Server
+	trust         *launch.Trust
+	recordingPlan *recordingPlan
 }
 
 // An Outcome is what came of a session.
@@ -48,20 +48,20 @@ type Outcome struct {
 
 // Open starts the proxy. The caller must Close the session.
 func Open(setup Setup) (*Session, error) {
-	s := &Session{setup: setup, witness: &witness{plan: setup.Proxy.Plan}}
+	s := &Session{setup: setup, recordingPlan: &recordingPlan{plan: setup.Proxy.Plan}}
 	options := setup.Proxy
 	options.Sink = setup.Analyzer
 	if setup.Proxy.Sink != nil {
 		options.Sink = bothSinks{setup.Proxy.Sink, setup.Analyzer}
 	}
 	if options.Plan != nil {
-		options.Plan = s.witness
+		options.Plan = s.recordingPlan
 	}
 	var err error
 	if s.server, err = proxy.Start(options); err != nil {
 		return nil, err
 	}
-	if s.trust, err = child.NewTrust(s.server.Certificate()); err != nil {
+	if s.trust, err = launch.NewTrust(s.server.Certificate()); err != nil {
 		s.server.Close()
 		return nil, err
 	}
@@ -83,10 +83,10 @@ func (s *Session) ChromiumFlags() string {
 }
 
 // Environment returns the variables that put a program behind the proxy.
-func (s *Session) Environment() []child.Variable {
-	env := child.Environment(s.Address(), s.trust)
+func (s *Session) Environment() []launch.Variable {
+	env := launch.Environment(s.Address(), s.trust)
 	if s.setup.Proxy.Target != nil {
-		env = append(env, child.Variable{Name: child.URLVariable, Value: "http://" + s.Address()})
+		env = append(env, launch.Variable{Name: launch.URLVariable, Value: "http://" + s.Address()})
 	}
 	return env
 }
@@ -119,7 +119,7 @@ func (s *Session) Close() *Outcome {
 	for _, host := range account.Distrusting {
 		s.setup.Analyzer.Note(timeline.Note{Kind: timeline.Undecoded, Host: host, Detail: "the client rejected the proxy's certificate"})
 	}
-	return &Outcome{Result: s.setup.Analyzer.Finish(), Account: account, History: s.witness.snapshot()}
+	return &Outcome{Result: s.setup.Analyzer.Finish(), Account: account, History: s.recordingPlan.snapshot()}
 }
 
 type bothSinks [2]timeline.Sink

@@ -3,7 +3,7 @@ package probe
 import (
 	"fmt"
 
-	"retrylint/internal/trial"
+	"retrylint/probe/trial"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
 )

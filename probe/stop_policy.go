@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"retrylint/internal/trial"
+	"retrylint/probe/trial"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 	enoughWindows = 3
 )
 
-// A referee ends a run once more of it would not change the verdict.
-type referee struct {
+// A stopPolicy ends a run once more of it would not change the verdict.
+type stopPolicy struct {
 	probe *Probe
 
 	// failedAt is the time of the first failing finding.
@@ -29,7 +29,7 @@ type referee struct {
 	unbounded bool
 }
 
-func (r *referee) call(m trial.Moment) trial.StopReason {
+func (r *stopPolicy) call(m trial.Moment) trial.StopReason {
 	for _, finding := range m.Findings {
 		if r.failedAt.IsZero() && slices.ContainsFunc(r.probe.Sift(finding), r.probe.fails) {
 			r.failedAt = m.Now

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"retrylint/analyze"
-	"retrylint/internal/child"
-	"retrylint/internal/trial"
+	"retrylint/launch"
+	"retrylint/probe/trial"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
 	"retrylint/report"
@@ -109,7 +109,7 @@ func (p *Probe) try(scenario fault.Scenario) (*trial.Outcome, *lastOutput, error
 	}
 
 	output := &lastOutput{}
-	command := child.Command{Args: p.Args, Stdout: output, Stderr: output}
+	command := launch.Command{Args: p.Args, Stdout: output, Stderr: output}
 	if p.Verbose {
 		fmt.Fprintln(p.Progress)
 		command.Stdout, command.Stderr = p.Progress, p.Progress
@@ -117,7 +117,7 @@ func (p *Probe) try(scenario fault.Scenario) (*trial.Outcome, *lastOutput, error
 	supervision := trial.Supervision{Timeout: cmp.Or(p.Timeout, thoroughTimeout), Signals: p.Signals}
 	if !p.Thorough {
 		supervision.Timeout = cmp.Or(p.Timeout, defaultTimeout)
-		supervision.Referee = (&referee{probe: p}).call
+		supervision.StopPolicy = (&stopPolicy{probe: p}).call
 	}
 	outcome, err := trial.Run(setup, command, supervision)
 	return outcome, output, err

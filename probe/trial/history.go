@@ -21,7 +21,7 @@ type History struct {
 	WindowsAwaited int
 	// identical follows the request that was refused first, and samePath all
 	// requests with its method and path.
-	identical, samePath Ordeal
+	identical, samePath RefusalRun
 
 	// LastSetback is the time of the latest refusal or empty window, and
 	// LastWait the wait that it asked for.
@@ -40,15 +40,15 @@ func (h *History) Recovered() bool { return !h.RecoveredAt.IsZero() }
 
 // First is about the call that was refused first. Identical requests tell it
 // from concurrent calls, unless it changes with each attempt.
-func (h *History) First() Ordeal {
+func (h *History) First() RefusalRun {
 	if h.identical.Requests > 1 {
 		return h.identical
 	}
 	return h.samePath
 }
 
-// An Ordeal is a series of like requests, from a refusal until one was let through.
-type Ordeal struct {
+// A RefusalRun is a series of like requests, from a refusal until one was let through.
+type RefusalRun struct {
 	Requests int
 	// Lasted is the time from the first refusal to the last request.
 	Lasted time.Duration
@@ -58,21 +58,21 @@ type Ordeal struct {
 	start time.Time
 }
 
-// A likeness is what the requests of an Ordeal have in common.
+// A likeness is what the requests of a RefusalRun have in common.
 type likeness struct {
 	place string
 	body  uint64
 }
 
-// A witness is a plan that keeps the history of another.
-type witness struct {
+// A recordingPlan is a plan that keeps the history of another.
+type recordingPlan struct {
 	plan fault.Plan
 
 	mu      sync.Mutex
 	history History
 }
 
-func (w *witness) Decide(r fault.Request) fault.Decision {
+func (w *recordingPlan) Decide(r fault.Request) fault.Decision {
 	decision := w.plan.Decide(r)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -80,7 +80,7 @@ func (w *witness) Decide(r fault.Request) fault.Decision {
 	return decision
 }
 
-func (w *witness) snapshot() History {
+func (w *recordingPlan) snapshot() History {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.history
@@ -108,7 +108,7 @@ func (h *History) add(r fault.Request, decision fault.Decision) {
 	}
 }
 
-func (o *Ordeal) add(like likeness, now time.Time, decision fault.Decision) {
+func (o *RefusalRun) add(like likeness, now time.Time, decision fault.Decision) {
 	if o.Requests == 0 && decision.Reply != nil {
 		o.like, o.start = like, now.Add(proxy.Latency)
 	}

@@ -1,6 +1,6 @@
-// Package child runs the user's command: it points each runtime at the proxy,
+// Package launch runs the user's command: it points each runtime at the proxy,
 // passes signals on, and stops the command with everything that it started.
-package child
+package launch
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"retrylint/internal/redact"
+	"retrylint/redact"
 )
 
 // gracePeriod is how long a command may take to exit once asked to.

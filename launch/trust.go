@@ -1,4 +1,4 @@
-package child
+package launch
 
 import (
 	"crypto/x509"

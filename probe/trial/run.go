@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
-	"retrylint/internal/child"
+	"retrylint/launch"
 )
 
 // A StopReason says why a command was ended.
@@ -34,8 +34,8 @@ type Moment struct {
 
 // Supervision says when to end a command.
 type Supervision struct {
-	// Referee is asked ten times a second. It may be nil.
-	Referee func(Moment) StopReason
+	// StopPolicy is asked ten times a second. It may be nil.
+	StopPolicy func(Moment) StopReason
 	// Timeout is the command's time limit; 0 is none.
 	Timeout time.Duration
 	// Signals are passed on to a command that has an input, and stop any other.
@@ -43,13 +43,13 @@ type Supervision struct {
 }
 
 // Run runs a command in a session of its own.
-func Run(setup Setup, command child.Command, supervision Supervision) (*Outcome, error) {
+func Run(setup Setup, command launch.Command, supervision Supervision) (*Outcome, error) {
 	session, err := Open(setup)
 	if err != nil {
 		return nil, err
 	}
 	command.Env = session.Environment()
-	process, err := child.Start(command)
+	process, err := launch.Start(command)
 	if err != nil {
 		session.Close()
 		return nil, err
@@ -67,7 +67,7 @@ func Run(setup Setup, command child.Command, supervision Supervision) (*Outcome,
 }
 
 // supervise returns when the process has ended or should be stopped.
-func (s *Session) supervise(process *child.Process, supervision Supervision, attended bool) StopReason {
+func (s *Session) supervise(process *launch.Process, supervision Supervision, attended bool) StopReason {
 	start := time.Now()
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
@@ -84,10 +84,10 @@ func (s *Session) supervise(process *child.Process, supervision Supervision, att
 			if supervision.Timeout > 0 && now.Sub(start) > supervision.Timeout {
 				return TimedOut
 			}
-			if supervision.Referee == nil {
+			if supervision.StopPolicy == nil {
 				continue
 			}
-			if reason := supervision.Referee(Moment{now, s.witness.snapshot(), s.newFindings()}); reason != NotStopped {
+			if reason := supervision.StopPolicy(Moment{now, s.recordingPlan.snapshot(), s.newFindings()}); reason != NotStopped {
 				return reason
 			}
 		}
@@ -98,7 +98,7 @@ func (s *Session) supervise(process *child.Process, supervision Supervision, att
 // long hint. SDKs that discard such a hint are back within 3 s.
 const QuietSpell = 5 * time.Second
 
-// WhenQuiet is the referee that does not sit out a long hint.
+// WhenQuiet is the stopPolicy that does not sit out a long hint.
 func WhenQuiet(m Moment) StopReason {
 	if h := m.History; h.Refusals > 0 && !h.Recovered() && m.Now.Sub(h.LastSetback) > QuietSpell {
 		return Quiet

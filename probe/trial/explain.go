@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"retrylint/internal/child"
+	"retrylint/launch"
 )
 
 // maxNamedHosts keeps a sentence that lists hosts readable.
@@ -17,18 +17,18 @@ func (o *Outcome) Blind() (reason string, advice []string) {
 	switch {
 	case len(account.Distrusting) > 0:
 		return "The client rejected the proxy's certificate for " + listHosts(account.Distrusting) + ".",
-			append(child.CertificateAdvice(o.Args), "To leave a host alone, name only the others with --host.")
+			append(launch.CertificateAdvice(o.Args), "To leave a host alone, name only the others with --host.")
 	case o.Result.Summary.Exchanges > 0:
 		return "", nil
 	case len(account.Silent) > 0:
 		return "The client connected to " + listHosts(account.Silent) + " but sent no request, so it probably rejected the proxy's certificate.",
-			child.CertificateAdvice(o.Args)
+			launch.CertificateAdvice(o.Args)
 	case len(account.OutOfScope) > 0:
 		return "No request went to a host in scope.",
 			[]string{"The client called " + listHosts(account.OutOfScope) + "; name the API with --host."}
 	}
 	return "No request came through the proxy.",
-		append([]string{"If the client sent requests, it ignored the proxy variables."}, child.BypassAdvice(o.Args)...)
+		append([]string{"If the client sent requests, it ignored the proxy variables."}, launch.BypassAdvice(o.Args)...)
 }
 
 // Notices are what the user should know of the session beside its findings.

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"retrylint/analyze"
-	"retrylint/internal/trial"
+	"retrylint/probe/trial"
 )
 
-func TestRefereeStopsOnlyASettledRun(t *testing.T) {
+func TestStopPolicyStopsOnlyASettledRun(t *testing.T) {
 	early := []analyze.Finding{{Rule: "early-retry", Level: analyze.Error, Confidence: analyze.Certain}}
 	warning := []analyze.Finding{{Rule: "missing-jitter", Level: analyze.Warning, Confidence: analyze.Certain}}
 	const s = time.Second
@@ -28,7 +28,7 @@ func TestRefereeStopsOnlyASettledRun(t *testing.T) {
 		"many workers":        {trial.History{Refusals: 50}, 0, warning, trial.NotStopped},
 		"pacing itself":       {trial.History{WindowsAwaited: 3}, 0, nil, trial.Settled},
 	} {
-		r := referee{probe: &Probe{FailOn: analyze.Error, Sift: func(f ...analyze.Finding) []analyze.Finding { return f }}}
+		r := stopPolicy{probe: &Probe{FailOn: analyze.Error, Sift: func(f ...analyze.Finding) []analyze.Finding { return f }}}
 		c.history.LastSetback = time.Unix(1000, 0)
 		if got := r.call(trial.Moment{Now: c.history.LastSetback.Add(c.silence), History: c.history, Findings: c.findings}); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
