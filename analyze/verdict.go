@@ -6,12 +6,45 @@ import (
 	"retrylint/timeline"
 )
 
-// Fails reports whether a finding is at or above a level. Off fails nothing,
-// and nor does a finding that is only Possible.
-func (r *Result) Fails(level Level) bool {
-	return level != Off && slices.ContainsFunc(r.Findings, func(f Finding) bool {
-		return f.Level >= level && f.Confidence > Possible
-	})
+// A Status is the verdict on a run in a word. Its value appears in reports.
+type Status string
+
+// The statuses, the gravest first.
+const (
+	Failed    Status = "failed"
+	Unchecked Status = "unchecked"
+	Untested  Status = "untested"
+	Passed    Status = "passed"
+)
+
+// Grounds are all that a run passes or fails on.
+type Grounds struct {
+	Findings []Finding
+	// FailOn is the least level that fails. Off is never.
+	FailOn Level
+	// Failed says that the run failed apart from its findings.
+	Failed bool
+	// Unchecked says that traffic went unseen, and Tested that what was seen
+	// put the client to the test.
+	Unchecked, Tested bool
+}
+
+// Status is the one decision behind exit codes, reports and scorecards.
+func (g Grounds) Status() Status {
+	switch {
+	case g.Failed || slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Fails(g.FailOn) }):
+		return Failed
+	case g.Unchecked:
+		return Unchecked
+	case !g.Tested:
+		return Untested
+	}
+	return Passed
+}
+
+// Fails reports whether the finding fails a run. One that is only Possible never does.
+func (f *Finding) Fails(failOn Level) bool {
+	return failOn != Off && f.Level >= failOn && f.Confidence > Possible
 }
 
 // Drop removes the findings that a team has accepted, and returns their number.
@@ -31,8 +64,8 @@ func (r *Result) Drop(accepted func(*Finding) bool) (dropped int) {
 	return dropped
 }
 
-// Unchecked says why the result cannot count as clean, or returns "".
-func (r *Result) Unchecked(requireThrottle bool) string {
+// WhyUnchecked says why the result cannot count as clean, or returns "".
+func (r *Result) WhyUnchecked() string {
 	encrypted := slices.ContainsFunc(r.Coverage, func(spot timeline.BlindSpot) bool { return spot.Kind.Encrypted() })
 	switch {
 	case r.Summary.Throttled > 0:
@@ -45,8 +78,6 @@ func (r *Result) Unchecked(requireThrottle bool) string {
 		return "No throttle was seen, and encrypted traffic went unread."
 	case r.unanswered() >= r.Summary.Exchanges:
 		return "No request has its response in the capture."
-	case requireThrottle:
-		return "No throttle was seen, and --require-throttle asks for one."
 	}
 	return ""
 }

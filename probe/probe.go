@@ -10,10 +10,10 @@ import (
 
 	"retrylint/analyze"
 	"retrylint/launch"
+	"retrylint/probe/scorecard"
 	"retrylint/probe/trial"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
-	"retrylint/report"
 )
 
 const defaultTimeout, thoroughTimeout = time.Minute, 10 * time.Minute
@@ -53,7 +53,7 @@ func (p *Probe) Run() (*Result, error) {
 		case len(p.Scenarios) == 0 && !seen.suit(scenario):
 			continue
 		case result.Unchecked != "":
-			result.add(report.Scenario{Name: scenario.Name, Result: report.Untested, Behaviour: "not run"})
+			result.add(scorecard.Scenario{Name: scenario.Name, Result: scorecard.Untested, Behaviour: "not run"})
 			continue
 		}
 		fmt.Fprintf(p.Progress, "%-17s ", scenario.Name)
@@ -85,7 +85,7 @@ func (p *Probe) Run() (*Result, error) {
 	fmt.Fprintln(p.Progress)
 	result.compareHintForms()
 	result.note(seen.notes(p.Proxy)...)
-	if result.Unchecked == "" && !result.Has(report.Pass) && !result.Has(report.Fail) {
+	if result.Unchecked == "" && result.Scorecard.Count(scorecard.Untested) == len(result.Scorecard.Scenarios) {
 		result.Unchecked = "No scenario put the command to the test."
 	}
 	return result, nil
@@ -121,8 +121,4 @@ func (p *Probe) try(scenario fault.Scenario) (*trial.Outcome, *lastOutput, error
 	}
 	outcome, err := trial.Run(setup, command, supervision)
 	return outcome, output, err
-}
-
-func (p *Probe) fails(finding analyze.Finding) bool {
-	return p.FailOn != analyze.Off && finding.Level >= p.FailOn && finding.Confidence > analyze.Possible
 }

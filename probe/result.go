@@ -5,26 +5,23 @@ import (
 	"slices"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/proxy/fault"
-	"retrylint/report"
 	"retrylint/timeline"
 )
 
 // A Result is a scorecard and what stood in its way.
 type Result struct {
-	Scorecard report.Scorecard
+	Scorecard scorecard.Scorecard
 	// Total is the counts, unsifted findings and blind spots of all runs.
 	Total analyze.Result
 	// Unchecked says why the probe was not finished or tested nothing, or is "".
 	Unchecked string
 }
 
-// Has reports whether some scenario had this result.
-func (r *Result) Has(result report.Result) bool {
-	return slices.ContainsFunc(r.Scorecard.Scenarios, func(row report.Scenario) bool { return row.Result == result })
+func (r *Result) add(row scorecard.Scenario) {
+	r.Scorecard.Scenarios = append(r.Scorecard.Scenarios, row)
 }
-
-func (r *Result) add(row report.Scenario) { r.Scorecard.Scenarios = append(r.Scorecard.Scenarios, row) }
 
 func (r *Result) note(notes ...string) {
 	for _, note := range notes {
@@ -39,7 +36,7 @@ func (r *Result) compareHintForms() {
 	var obeysSeconds, missesDate bool
 	for _, row := range r.Scorecard.Scenarios {
 		early := slices.ContainsFunc(row.Findings, func(f analyze.Finding) bool { return f.Rule == "early-retry" })
-		obeysSeconds = obeysSeconds || row.Name == fault.Default && row.Result == report.Pass && !early
+		obeysSeconds = obeysSeconds || row.Name == fault.Default && row.Result == scorecard.Pass && !early
 		missesDate = missesDate || row.Name == fault.AsDate && early
 	}
 	if obeysSeconds && missesDate {

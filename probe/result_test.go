@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/proxy/fault"
-	"retrylint/report"
 )
 
 func TestDatesAreBlamedOnlyIfSecondsAreObeyed(t *testing.T) {
@@ -19,8 +19,8 @@ func TestDatesAreBlamedOnlyIfSecondsAreObeyed(t *testing.T) {
 		"obeys neither": {early, early, 0},
 	} {
 		var result Result
-		result.add(report.Scenario{Name: fault.Default, Result: report.Pass, Findings: c.underSeconds})
-		result.add(report.Scenario{Name: fault.AsDate, Findings: c.underDate})
+		result.add(scorecard.Scenario{Name: fault.Default, Result: scorecard.Pass, Findings: c.underSeconds})
+		result.add(scorecard.Scenario{Name: fault.AsDate, Findings: c.underDate})
 		if result.compareHintForms(); len(result.Scorecard.Notes) != c.want {
 			t.Errorf("%s: got the notes %q", name, result.Scorecard.Notes)
 		}

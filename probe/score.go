@@ -5,23 +5,22 @@ import (
 	"slices"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/probe/trial"
 	"retrylint/proxy/fault"
-	"retrylint/report"
 )
 
 // score gives the verdict on one run.
-func (p *Probe) score(scenario fault.Scenario, outcome *trial.Outcome) report.Scenario {
-	row := report.Scenario{Name: scenario.Name, Result: report.Pass, Behaviour: behaviour(scenario, outcome)}
-	row.Findings = p.Sift(outcome.Result.Findings...)
+func (p *Probe) score(scenario fault.Scenario, outcome *trial.Outcome) scorecard.Scenario {
 	h := outcome.History
-	switch {
-	case gaveUp(scenario, outcome) || slices.ContainsFunc(row.Findings, p.fails):
-		row.Result = report.Fail
-	case outcome.Stop == trial.Interrupted, cutShort(outcome), h.Refusals+h.WindowsAwaited+outcome.Result.Summary.Throttled == 0:
-		row.Result = report.Untested
+	metFault := h.Refusals+h.WindowsAwaited+outcome.Result.Summary.Throttled > 0
+	grounds := analyze.Grounds{
+		Findings: p.Sift(outcome.Result.Findings...), FailOn: p.FailOn, Failed: gaveUp(scenario, outcome),
+		Tested: metFault && outcome.Stop != trial.Interrupted && !cutShort(outcome),
 	}
-	return row
+	return scorecard.Scenario{
+		Name: scenario.Name, Result: scorecard.ResultOf(grounds.Status()), Behaviour: behaviour(scenario, outcome), Findings: grounds.Findings,
+	}
 }
 
 // cutShort reports whether the time ran out while a first retry could still come.

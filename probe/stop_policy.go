@@ -1,9 +1,9 @@
 package probe
 
 import (
-	"slices"
 	"time"
 
+	"retrylint/analyze"
 	"retrylint/probe/trial"
 )
 
@@ -31,7 +31,7 @@ type stopPolicy struct {
 
 func (r *stopPolicy) call(m trial.Moment) trial.StopReason {
 	for _, finding := range m.Findings {
-		if r.failedAt.IsZero() && slices.ContainsFunc(r.probe.Sift(finding), r.probe.fails) {
+		if r.failedAt.IsZero() && (analyze.Grounds{Findings: r.probe.Sift(finding), FailOn: r.probe.FailOn}).Status() == analyze.Failed {
 			r.failedAt = m.Now
 		}
 		r.unbounded = r.unbounded || finding.Rule == "unbounded-retries"

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/timeline"
 )
 
@@ -67,13 +68,13 @@ func fullReport() *Report {
 }
 
 func probeReport() *Report {
-	return &Report{Rules: []*analyze.Rule{earlyRetry}, Version: "1.0.0", FailOn: analyze.Error, Result: &analyze.Result{Summary: analyze.Summary{Exchanges: 5, Throttled: 3}}, Scorecard: &Scorecard{
+	return &Report{Rules: []*analyze.Rule{earlyRetry}, Version: "1.0.0", FailOn: analyze.Error, Result: &analyze.Result{Summary: analyze.Summary{Exchanges: 5, Throttled: 3}}, Scorecard: &scorecard.Scorecard{
 		Command: "python client.py", Notes: []string{"Writes were not forwarded."},
-		Scenarios: []Scenario{
-			{"retry-after", Fail, "retried after 2 ms each time, and succeeded at the third attempt", []analyze.Finding{sampleFinding()}},
-			{"no-hint", Fail, "gave up at once", nil},
-			{"quota", Pass, "stopped", nil},
-			{"batch", Untested, "sent no batch", nil},
+		Scenarios: []scorecard.Scenario{
+			{Name: "retry-after", Result: scorecard.Fail, Behaviour: "retried after 2 ms each time, and succeeded at the third attempt", Findings: []analyze.Finding{sampleFinding()}},
+			{Name: "no-hint", Result: scorecard.Fail, Behaviour: "gave up at once"},
+			{Name: "quota", Result: scorecard.Pass, Behaviour: "stopped"},
+			{Name: "batch", Result: scorecard.Untested, Behaviour: "sent no batch"},
 		},
 	}}
 }

@@ -53,9 +53,9 @@ const pageFrame = `<!DOCTYPE html>
 
 type pageData struct {
 	jsonOverview `json:",inline"`
-	Tone         status      `json:"tone"`
-	Scope        string      `json:"scope"`
-	Groups       []pageGroup `json:"groups"`
+	Tone         analyze.Status `json:"tone"`
+	Scope        string         `json:"scope"`
+	Groups       []pageGroup    `json:"groups"`
 }
 
 type pageGroup struct {
@@ -119,7 +119,7 @@ func newPageData(v *view) pageData {
 	data := pageData{jsonOverview: v.overview(endpoints), Tone: v.tone(), Scope: v.scope()}
 	for i, scenario := range v.scenarios() {
 		// The groups hold the findings already.
-		data.Scenarios[i].Behaviour, data.Scenarios[i].Findings = scenario.outcome(), jsonFindings(findingsIn())
+		data.Scenarios[i].Behaviour, data.Scenarios[i].Findings = outcomeOf(scenario), jsonFindings(findingsIn())
 	}
 	groups, rest := head(v.groups(), maxPageCalls)
 	if rest > 0 {

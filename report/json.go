@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/timeline"
 )
 
@@ -34,24 +35,24 @@ type jsonOverview struct {
 }
 
 type jsonSummary struct {
-	Status    status    `json:"status"`
-	Verdict   string    `json:"verdict"`
-	Unchecked string    `json:"unchecked,omitzero"`
-	Exchanges int       `json:"exchanges"`
-	Throttled int       `json:"throttled"`
-	Errors    int       `json:"errors"`
-	Warnings  int       `json:"warnings"`
-	Notes     int       `json:"notes"`
-	Hidden    int       `json:"hidden"`
-	Ignored   int       `json:"ignored"`
-	Baselined int       `json:"baselined"`
-	Start     time.Time `json:"start,omitzero"`
-	End       time.Time `json:"end,omitzero"`
+	Status    analyze.Status `json:"status"`
+	Verdict   string         `json:"verdict"`
+	Unchecked string         `json:"unchecked,omitzero"`
+	Exchanges int            `json:"exchanges"`
+	Throttled int            `json:"throttled"`
+	Errors    int            `json:"errors"`
+	Warnings  int            `json:"warnings"`
+	Notes     int            `json:"notes"`
+	Hidden    int            `json:"hidden"`
+	Ignored   int            `json:"ignored"`
+	Baselined int            `json:"baselined"`
+	Start     time.Time      `json:"start,omitzero"`
+	End       time.Time      `json:"end,omitzero"`
 }
 
 type jsonScenario struct {
 	Name      string                 `json:"name"`
-	Result    Result                 `json:"result"`
+	Result    scorecard.Result       `json:"result"`
 	Behaviour string                 `json:"behaviour"`
 	Findings  jsonArray[jsonFinding] `json:"findings"`
 }
@@ -100,7 +101,7 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 		o.Scenarios = append(o.Scenarios, jsonScenario{inert(s.Name), s.Result, inert(s.Behaviour), jsonFindings(findingsIn(s))})
 	}
 	for _, spot := range v.Result.Coverage {
-		o.Coverage = append(o.Coverage, jsonSpot{spot.Kind, spot.Count, inert(spot.Message()), inertAll(spot.Hosts), spot.Advice(), newJSONOrigin(spot.Origin)})
+		o.Coverage = append(o.Coverage, jsonSpot{spot.Kind, spot.Count, inert(spot.Message()), inertAll(spot.Hosts), adviceOn[spot.Kind], newJSONOrigin(spot.Origin)})
 	}
 	for _, e := range endpoints {
 		o.Endpoints = append(o.Endpoints, jsonEndpoint{
@@ -113,7 +114,7 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 func (v *view) jsonSummary() jsonSummary {
 	summary := v.Result.Summary
 	return jsonSummary{
-		Status: v.status(), Verdict: v.verdict(), Unchecked: inert(v.Unchecked),
+		Status: v.Status(), Verdict: v.verdict(), Unchecked: inert(v.Unchecked),
 		Exchanges: summary.Exchanges, Throttled: summary.Throttled,
 		Errors: v.levels[analyze.Error], Warnings: v.levels[analyze.Warning], Notes: v.levels[analyze.Note],
 		Hidden: summary.Hidden, Ignored: v.Ignored, Baselined: v.Baselined,

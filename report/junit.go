@@ -4,6 +4,9 @@ import (
 	"bufio"
 	"encoding/xml"
 	"strings"
+
+	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 )
 
 // maxJUnitCases keeps a storm's report small enough for CI servers to load.
@@ -91,7 +94,7 @@ func (v *view) faultCase(g *group) junitCase {
 	if g.Code != nil {
 		c.Name += " from " + describeCode(g.Code)
 	}
-	if v.fails(g.Finding) {
+	if g.Fails(v.FailOn) {
 		c.Failure = &junitProblem{brief(g.Message), g.Level.String(), g.details()}
 	} else {
 		c.Output = g.Level.String() + ": " + g.details()
@@ -99,9 +102,9 @@ func (v *view) faultCase(g *group) junitCase {
 	return c
 }
 
-func scenarioCase(scenario Scenario) junitCase {
+func scenarioCase(scenario scorecard.Scenario) junitCase {
 	c := junitCase{Name: inert(scenario.Name), Class: "retrylint.probe"}
-	paragraphs := []string{scenario.outcome()}
+	paragraphs := []string{outcomeOf(scenario)}
 	groups, rest := head(groupsOf(findingsIn(scenario)), maxTableGroups)
 	for _, g := range groups {
 		paragraphs = append(paragraphs, g.title()+"\n"+g.details())
@@ -111,11 +114,11 @@ func scenarioCase(scenario Scenario) junitCase {
 	}
 	text := strings.Join(paragraphs, "\n\n")
 	switch scenario.Result {
-	case Fail:
-		c.Failure = &junitProblem{Message: scenario.outcome(), Text: text}
-	case Untested:
-		c.Skipped = &junitProblem{Message: scenario.outcome()}
-	case Pass:
+	case scorecard.Fail:
+		c.Failure = &junitProblem{Message: outcomeOf(scenario), Text: text}
+	case scorecard.Untested:
+		c.Skipped = &junitProblem{Message: outcomeOf(scenario)}
+	case scorecard.Pass:
 		c.Output = text
 	}
 	return c
@@ -130,7 +133,7 @@ func (v *view) coverageCase(faultsLeftOut int) junitCase {
 	switch {
 	case v.Unchecked != "":
 		c.Error = &junitProblem{Message: inert(v.Unchecked)}
-	case v.status() == statusUntested:
+	case v.Status() == analyze.Untested:
 		c.Skipped = &junitProblem{Message: v.verdict()}
 	}
 	return c

@@ -45,7 +45,7 @@ func (m markdown) table(header []string, rows [][]string) {
 func (m markdown) scorecard(v *view) {
 	var rows [][]string
 	for _, scenario := range v.scenarios() {
-		rows = append(rows, []string{inert(scenario.Name), string(scenario.Result), scenario.outcome()})
+		rows = append(rows, []string{inert(scenario.Name), string(scenario.Result), outcomeOf(scenario)})
 	}
 	m.table(scorecardHeader, rows)
 }

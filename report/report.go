@@ -2,7 +2,10 @@
 // format. It judges nothing, and the same report always gives the same bytes.
 package report
 
-import "retrylint/analyze"
+import (
+	"retrylint/analyze"
+	"retrylint/probe/scorecard"
+)
 
 // A Report is everything that one command has to say.
 type Report struct {
@@ -22,7 +25,7 @@ type Report struct {
 	Ignored, Baselined int
 	// Notices are sentences about the run that are not findings.
 	Notices   []string
-	Scorecard *Scorecard
+	Scorecard *scorecard.Scorecard
 }
 
 // SawTrouble reports whether the traffic put the client to the test: it held a
@@ -31,31 +34,14 @@ func (r *Report) SawTrouble() bool {
 	return r.Result.Summary.Throttled+len(r.Result.Findings)+r.Baselined+r.Ignored > 0
 }
 
-// A Scorecard is how one command fared in each scenario of a probe.
-type Scorecard struct {
-	Command   string
-	Notes     []string
-	Scenarios []Scenario
+// Status asks for the verdict. A probe stands on its scenarios.
+func (r *Report) Status() analyze.Status {
+	grounds := analyze.Grounds{Findings: r.Result.Findings, FailOn: r.FailOn, Unchecked: r.Unchecked != "", Tested: r.SawTrouble()}
+	if card := r.Scorecard; card != nil {
+		grounds.Findings, grounds.Failed, grounds.Tested = nil, card.Count(scorecard.Fail) > 0, card.Count(scorecard.Pass) > 0
+	}
+	return grounds.Status()
 }
-
-// A Scenario is one run of a probed command.
-type Scenario struct {
-	Name   string
-	Result Result
-	// Behaviour is what the client did, such as "gave up at once".
-	Behaviour string
-	Findings  []analyze.Finding
-}
-
-// A Result is the verdict on a scenario. Its value appears in reports.
-type Result string
-
-// The results of a scenario.
-const (
-	Pass     Result = "pass"
-	Fail     Result = "fail"
-	Untested Result = "untested"
-)
 
 // A Style says how text for a terminal may look.
 type Style struct {

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/timeline"
 )
 
@@ -110,7 +111,9 @@ func reportWithText(text string) *Report {
 	r.Inputs, r.Notices, r.Unchecked = []string{text}, []string{text}, text
 	r.Result.Endpoints[0].Endpoint, r.Result.Endpoints[0].Policy = f.Endpoint, text
 	r.Result.Coverage = []timeline.BlindSpot{{Kind: timeline.Gap, Hosts: []string{text}, Origin: f.Origin}}
-	r.Scorecard = &Scorecard{text, []string{text}, []Scenario{{"outage", Fail, text, r.Result.Findings}}}
+	r.Scorecard = &scorecard.Scorecard{Command: text, Notes: []string{text}, Scenarios: []scorecard.Scenario{
+		{Name: "outage", Result: scorecard.Fail, Behaviour: text, Findings: r.Result.Findings},
+	}}
 	return r
 }
 

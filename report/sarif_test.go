@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/timeline"
 )
 
@@ -39,7 +40,7 @@ func TestSARIFOwnsUpToItsLimit(t *testing.T) {
 }
 
 func TestFailedScenarioIsNoFailureOfTheTool(t *testing.T) {
-	r := &Report{Result: &analyze.Result{}, Scorecard: &Scorecard{Scenarios: []Scenario{{Name: "quota", Result: Fail}}}}
+	r := &Report{Result: &analyze.Result{}, Scorecard: &scorecard.Scorecard{Scenarios: []scorecard.Scenario{{Name: "quota", Result: scorecard.Fail}}}}
 	if invocation := sarifRunOf(t, r).Invocations[0]; !invocation.Successful || invocation.Notifications[0].Level != "warning" {
 		t.Errorf("got %+v", invocation)
 	}

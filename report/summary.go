@@ -5,61 +5,17 @@ import (
 	"strings"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/timeline"
 )
 
-// A status is the overall verdict in a word. Its value appears in reports.
-type status string
-
-const (
-	statusUnchecked status = "unchecked"
-	statusFailed    status = "failed"
-	statusUntested  status = "untested"
-	statusPassed    status = "passed"
-)
-
-func (v *view) status() status {
-	switch {
-	case v.failed():
-		return statusFailed
-	case v.Unchecked != "":
-		return statusUnchecked
-	case !v.tested():
-		return statusUntested
-	}
-	return statusPassed
-}
-
 // tone is the status that colours the verdict: findings that fail nothing
 // still should not look like a clean run.
-func (v *view) tone() status {
-	if status := v.status(); status != statusPassed || v.total == 0 {
+func (v *view) tone() analyze.Status {
+	if status := v.Status(); status != analyze.Passed || v.total == 0 {
 		return status
 	}
-	return statusUntested
-}
-
-func (v *view) failed() bool {
-	if v.Scorecard != nil {
-		return v.scenariosWith(Fail) > 0
-	}
-	return v.Result.Fails(v.FailOn)
-}
-
-func (v *view) tested() bool {
-	if v.Scorecard != nil {
-		return v.scenariosWith(Untested) < len(v.scenarios())
-	}
-	return v.SawTrouble()
-}
-
-func (v *view) scenariosWith(result Result) (n int) {
-	for _, scenario := range v.scenarios() {
-		if scenario.Result == result {
-			n++
-		}
-	}
-	return n
+	return analyze.Untested
 }
 
 // verdict is the one sentence to read, which every format carries.
@@ -67,14 +23,14 @@ func (v *view) verdict() string {
 	switch {
 	case v.Scorecard != nil:
 		return fmt.Sprintf("%s: %d passed, %d failed, %d untested.",
-			counted(len(v.scenarios()), "scenario"), v.scenariosWith(Pass), v.scenariosWith(Fail), v.scenariosWith(Untested))
+			counted(len(v.scenarios()), "scenario"), v.Scorecard.Count(scorecard.Pass), v.Scorecard.Count(scorecard.Fail), v.Scorecard.Count(scorecard.Untested))
 	case v.total > 0:
 		return "Found " + v.tally() + "."
 	case v.Unchecked != "" && v.Result.Summary.Exchanges == 0:
 		return "No verdict: nothing could be checked."
 	case v.Unchecked != "":
 		return "No verdict: the traffic could not be checked in full."
-	case !v.tested():
+	case !v.SawTrouble():
 		return "No throttle was seen, so nothing was put to the test."
 	case v.Baselined > 0:
 		return "No new findings."
@@ -143,7 +99,7 @@ func describeBlindSpot(spot timeline.BlindSpot) string {
 
 // describeWithAdvice is describeBlindSpot with the remedy on further lines.
 func describeWithAdvice(spot timeline.BlindSpot) string {
-	return strings.Join(append([]string{describeBlindSpot(spot)}, spot.Advice()...), "\n")
+	return strings.Join(append([]string{describeBlindSpot(spot)}, adviceOn[spot.Kind]...), "\n")
 }
 
 // leftOut owns up to a format's limit.
@@ -165,10 +121,10 @@ func (v *view) remarks(faultsLeftOut int) []remark {
 	}
 	for _, scenario := range v.scenarios() {
 		level, name := analyze.Note, inert(scenario.Name)
-		if scenario.Result == Fail {
+		if scenario.Result == scorecard.Fail {
 			level = analyze.Error
 		}
-		remarks = append(remarks, remark{level, name, fmt.Sprintf("%s under %s: %s", scenario.Result, name, scenario.outcome())})
+		remarks = append(remarks, remark{level, name, fmt.Sprintf("%s under %s: %s", scenario.Result, name, outcomeOf(scenario))})
 	}
 	for _, spot := range v.Result.Coverage {
 		remarks = append(remarks, remark{analyze.Warning, "not checked", describeWithAdvice(spot)})
@@ -180,7 +136,7 @@ func (v *view) remarks(faultsLeftOut int) []remark {
 		remarks = append(remarks, remark{analyze.Note, "notice", notice})
 	}
 	level := analyze.Note
-	if v.status() == statusUntested {
+	if v.Status() == analyze.Untested {
 		level = analyze.Warning
 	}
 	return append(remarks, remark{level, "summary", v.conclusion()})

@@ -10,6 +10,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 )
 
 const (
@@ -41,8 +42,8 @@ func writeTable(out *bufio.Writer, v *view, style Style) error {
 	return nil
 }
 
-var statusColors = map[status]color.Attribute{
-	statusFailed: color.FgRed, statusUnchecked: color.FgRed, statusUntested: color.FgYellow, statusPassed: color.FgGreen,
+var statusColors = map[analyze.Status]color.Attribute{
+	analyze.Failed: color.FgRed, analyze.Unchecked: color.FgRed, analyze.Untested: color.FgYellow, analyze.Passed: color.FgGreen,
 }
 
 var endpointHeader = []string{"Endpoint", "Calls", "Throttles", "Retries", "Wasted", "Findings"}
@@ -114,9 +115,9 @@ func (t *terminal) policies(endpoints []analyze.EndpointSummary) {
 
 var scorecardHeader = []string{"Scenario", "Result", "What the client did"}
 
-var resultColors = map[Result]color.Attribute{Pass: color.FgGreen, Fail: color.FgRed, Untested: color.FgYellow}
+var resultColors = map[scorecard.Result]color.Attribute{scorecard.Pass: color.FgGreen, scorecard.Fail: color.FgRed, scorecard.Untested: color.FgYellow}
 
-func (t *terminal) scorecard(card *Scorecard) error {
+func (t *terminal) scorecard(card *scorecard.Scorecard) error {
 	if card == nil {
 		return nil
 	}
@@ -126,18 +127,18 @@ func (t *terminal) scorecard(card *Scorecard) error {
 	for _, scenario := range card.Scenarios {
 		nameWidth = max(nameWidth, len(scenario.Name))
 	}
-	room := t.width - nameWidth - len(Untested) - 2*len(gutter)
+	room := t.width - nameWidth - len(scorecard.Untested) - 2*len(gutter)
 	var rows [][]string
 	for _, scenario := range card.Scenarios {
 		result := t.paint(string(scenario.Result), resultColors[scenario.Result], color.Bold)
-		rows = append(rows, []string{inert(scenario.Name), result, strings.Join(wrap(scenario.outcome(), room), "\n")})
+		rows = append(rows, []string{inert(scenario.Name), result, strings.Join(wrap(outcomeOf(scenario), room), "\n")})
 	}
 	defer t.line("")
 	return t.grid(scorecardHeader, slices.Repeat(tw.Alignment{tw.AlignLeft}, 3), rows)
 }
 
-// outcome is what the client did, and the rules that it broke.
-func (s Scenario) outcome() string {
+// outcomeOf is what the client did, and the rules that it broke.
+func outcomeOf(s scorecard.Scenario) string {
 	var rules []string
 	for i := range s.Findings {
 		if rule := s.Findings[i].Rule; !slices.Contains(rules, rule) {
@@ -157,7 +158,7 @@ func (t *terminal) caveats(v *view) {
 		advised := map[string]bool{}
 		for _, spot := range v.Result.Coverage {
 			t.paragraph(2, describeBlindSpot(spot))
-			for _, advice := range spot.Advice() {
+			for _, advice := range adviceOn[spot.Kind] {
 				if !advised[advice] {
 					t.item(4, advice)
 				}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"retrylint/analyze"
+	"retrylint/probe/scorecard"
 	"retrylint/timeline"
 )
 
@@ -29,12 +30,12 @@ func newView(r *Report) *view {
 // findings yields each finding with the name of its scenario, if it has one.
 func (v *view) findings() iter.Seq2[string, *analyze.Finding] {
 	if v.Scorecard == nil {
-		return findingsIn(Scenario{Findings: v.Result.Findings})
+		return findingsIn(scorecard.Scenario{Findings: v.Result.Findings})
 	}
 	return findingsIn(v.Scorecard.Scenarios...)
 }
 
-func findingsIn(scenarios ...Scenario) iter.Seq2[string, *analyze.Finding] {
+func findingsIn(scenarios ...scorecard.Scenario) iter.Seq2[string, *analyze.Finding] {
 	return func(yield func(string, *analyze.Finding) bool) {
 		for _, scenario := range scenarios {
 			for i := range scenario.Findings {
@@ -46,16 +47,11 @@ func findingsIn(scenarios ...Scenario) iter.Seq2[string, *analyze.Finding] {
 	}
 }
 
-func (v *view) scenarios() []Scenario {
+func (v *view) scenarios() []scorecard.Scenario {
 	if v.Scorecard == nil {
 		return nil
 	}
 	return v.Scorecard.Scenarios
-}
-
-func (v *view) fails(f *analyze.Finding) bool {
-	alone := analyze.Result{Findings: []analyze.Finding{*f}}
-	return alone.Fails(v.FailOn)
 }
 
 // A group is the findings of one fault that come from one line of code. It

@@ -55,45 +55,25 @@ func (s BlindSpot) Message() string {
 	return message + "."
 }
 
-// Advice says how to see it next time, one step to an element. It may be empty.
-func (s BlindSpot) Advice() []string { return noteTexts[s.Kind].advice }
-
-type noteText struct {
-	one, many, predicate string
-	advice               []string
-}
-
-var keyRecipes = []string{
-	"Log the TLS keys while you capture, then add --keylog keys.log:",
-	"Python, curl, browsers: SSLKEYLOGFILE=keys.log",
-	"Node: NODE_OPTIONS=--tls-keylog=keys.log",
-	"Go: set KeyLogWriter in the tls.Config",
-	"Or do without a capture: retrylint run -- YOUR COMMAND",
-}
-
-var captureAgain = []string{"Capture again with a larger buffer and whole packets: tcpdump -B 65536 -s 0"}
+type noteText struct{ one, many, predicate string }
 
 var noteTexts = map[NoteKind]noteText{
-	NoKeys: {"encrypted connection", "encrypted connections", "went unread, with no key log given", keyRecipes},
-	KeysNotInLog: {"encrypted connection", "encrypted connections", "went unread, with keys missing from the key log",
-		append([]string{"The key log must come from the same run and the same program."}, keyRecipes...)},
-	WrongKeys: {"encrypted connection", "encrypted connections", "did not decrypt with the logged keys",
-		[]string{"The key log or the capture was altered. Record both again in one run."}},
-	Undecryptable: {"encrypted connection", "encrypted connections", "could not be decrypted",
-		append([]string{"Start the capture before the program connects."}, keyRecipes...)},
-	Undecoded: {"part of the traffic", "parts of the traffic", "could not be decoded", nil},
-	Gap:       {"gap", "gaps", "in the capture may hide requests or responses", captureAgain},
-	BodyGap:   {"gap", "gaps", "in the capture fell inside a body", nil},
-	UnrecordedBody: {"response", "responses", "lacked the body, which may tell of a throttle or a spent quota",
-		[]string{"Save the capture with response bodies."}},
-	ShortPackets:     {"packet", "packets", "lost bytes to the snap length", captureAgain},
-	CutOff:           {"input", "inputs", "ended inside the last packet", nil},
-	OrphanResponse:   {"response", "responses", "had no request in the capture", []string{"Capture both directions, from before the program starts."}},
-	LostResponse:     {"request", "requests", "had no response in the capture", nil},
-	CancelledRequest: {"request", "requests", "ended cancelled or blocked by the client", nil},
-	UnreadableEntry:  {"entry", "entries", "could not be read", nil},
-	Untimed:          {"entry", "entries", "had no usable time", nil},
-	ClockStep:        {"backward step", "backward steps", "of the capture's clock left the waits nearby unjudged", nil},
-	OverLimit:        {"part of the traffic", "parts of the traffic", "passed a limit of retrylint", nil},
-	Damaged:          {"input", "inputs", "could not be read to the end", nil},
+	NoKeys:           {"encrypted connection", "encrypted connections", "went unread, with no key log given"},
+	KeysNotInLog:     {"encrypted connection", "encrypted connections", "went unread, with keys missing from the key log"},
+	WrongKeys:        {"encrypted connection", "encrypted connections", "did not decrypt with the logged keys"},
+	Undecryptable:    {"encrypted connection", "encrypted connections", "could not be decrypted"},
+	Undecoded:        {"part of the traffic", "parts of the traffic", "could not be decoded"},
+	Gap:              {"gap", "gaps", "in the capture may hide requests or responses"},
+	BodyGap:          {"gap", "gaps", "in the capture fell inside a body"},
+	UnrecordedBody:   {"response", "responses", "lacked the body, which may tell of a throttle or a spent quota"},
+	ShortPackets:     {"packet", "packets", "lost bytes to the snap length"},
+	CutOff:           {"input", "inputs", "ended inside the last packet"},
+	OrphanResponse:   {"response", "responses", "had no request in the capture"},
+	LostResponse:     {"request", "requests", "had no response in the capture"},
+	CancelledRequest: {"request", "requests", "ended cancelled or blocked by the client"},
+	UnreadableEntry:  {"entry", "entries", "could not be read"},
+	Untimed:          {"entry", "entries", "had no usable time"},
+	ClockStep:        {"backward step", "backward steps", "of the capture's clock left the waits nearby unjudged"},
+	OverLimit:        {"part of the traffic", "parts of the traffic", "passed a limit of retrylint"},
+	Damaged:          {"input", "inputs", "could not be read to the end"},
 }

@@ -9,6 +9,7 @@ import (
 
 	"retrylint/internal/baseline"
 	"retrylint/internal/input"
+	"retrylint/internal/output"
 	"retrylint/report"
 )
 
@@ -49,7 +50,7 @@ func (f *baselineFlags) apply(r *report.Report) error {
 		r.Notices = append(r.Notices, "The baseline was not written, since it would lack the faults that went unseen.")
 	default:
 		known = baseline.Of(findings)
-		if err := report.WriteFile(f.writePath, known.Write); err != nil {
+		if err := output.WriteFile(f.writePath, known.Write); err != nil {
 			return err
 		}
 		r.Notices = append(r.Notices, "Wrote the baseline "+f.writePath+".")

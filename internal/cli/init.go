@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"retrylint/internal/config"
-	"retrylint/report"
+	"retrylint/internal/output"
 )
 
 func newInitCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func newInitCommand() *cobra.Command {
 			if existing := config.FileIn("."); existing != "" {
 				return errors.New(existing + " exists already, and was left as it is")
 			}
-			err := report.WriteFile(name, func(w io.Writer) error {
+			err := output.WriteFile(name, func(w io.Writer) error {
 				_, err := io.WriteString(w, config.Starter)
 				return err
 			})

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"retrylint/analyze"
+	"retrylint/internal/output"
 	"retrylint/report"
 	"retrylint/rules"
 )
@@ -27,7 +28,7 @@ type lintFlags struct {
 	requireThrottle    bool
 
 	failOn  analyze.Level
-	outputs []output
+	outputs []reportFile
 }
 
 var failOnChoices = []string{"error", "warning", "note", "never"}
@@ -94,7 +95,10 @@ func checkChoice(flag, value string, choices []string) error {
 func (f *lintFlags) filter(result *analyze.Result, blind string) (*report.Report, error) {
 	r := &report.Report{
 		Result: result, Rules: rules.All(), Version: currentVersion(), FailOn: f.failOn,
-		Unchecked: cmp.Or(blind, result.Unchecked(f.requireThrottle)),
+		Unchecked: cmp.Or(blind, result.WhyUnchecked()),
+	}
+	if f.requireThrottle && result.Summary.Throttled == 0 {
+		r.Unchecked = cmp.Or(r.Unchecked, "No throttle was seen, and --require-throttle asks for one.")
 	}
 	r.Ignored, r.Notices = f.config.Apply(result)
 	if result.Summary.Exchanges == 0 {
@@ -134,7 +138,7 @@ func (f *lintFlags) publish(cmd *cobra.Command, r *report.Report) error {
 	annotates := f.format == "github"
 	for _, out := range f.outputs {
 		annotates = annotates || out.format == "github"
-		failures = append(failures, report.WriteFile(out.path, func(w io.Writer) error {
+		failures = append(failures, output.WriteFile(out.path, func(w io.Writer) error {
 			return report.Write(w, out.format, r, report.Style{})
 		}))
 	}
@@ -155,10 +159,10 @@ func appendJobSummary(path string, r *report.Report) error {
 
 // verdict returns the exit code that a report calls for, or nil if it is clean.
 func verdict(r *report.Report) error {
-	switch {
-	case r.Result.Fails(r.FailOn):
+	switch r.Status() {
+	case analyze.Failed:
 		return exitFindings
-	case r.Unchecked != "":
+	case analyze.Unchecked:
 		return exitUnchecked
 	}
 	return nil

@@ -8,21 +8,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"retrylint/internal/output"
 	"retrylint/report"
 )
 
-// An output is a report to write to a file.
-type output struct{ format, path string }
+// A reportFile is a report to write to a file.
+type reportFile struct{ format, path string }
 
-func parseOutput(spec string) (output, error) {
+func parseOutput(spec string) (reportFile, error) {
 	format, path, _ := strings.Cut(spec, "=")
 	switch path {
 	case "":
-		return output{}, fmt.Errorf("--output %s: write FORMAT=FILE, such as sarif=retrylint.sarif", spec)
+		return reportFile{}, fmt.Errorf("--output %s: write FORMAT=FILE, such as sarif=retrylint.sarif", spec)
 	case "-":
-		return output{}, fmt.Errorf("--output %s: for standard output, use --format %s", spec, format)
+		return reportFile{}, fmt.Errorf("--output %s: for standard output, use --format %s", spec, format)
 	}
-	return output{format, path}, checkChoice("--output", format, report.Formats())
+	return reportFile{format, path}, checkChoice("--output", format, report.Formats())
 }
 
 // completeOutput offers each format with its "=", and after that, files.
@@ -40,7 +41,7 @@ func completeOutput(_ *cobra.Command, _ []string, typed string) (offers []string
 // one another or a file that is read.
 func checkTargets(targets, inputs []string) error {
 	for i, target := range targets {
-		if err := report.CheckWritable(target); err != nil {
+		if err := output.CheckWritable(target); err != nil {
 			return err
 		}
 		for _, earlier := range targets[:i] {

@@ -8,7 +8,6 @@ import (
 	"retrylint/probe"
 	"retrylint/proxy/fault"
 	"retrylint/redact"
-	"retrylint/report"
 )
 
 type probeFlags struct {
@@ -59,15 +58,10 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	result.Scorecard.Command = redact.Command(args)
 	r.Scorecard = &result.Scorecard
-	switch err := f.publish(cmd, r); {
-	case err != nil:
+	if err := f.publish(cmd, r); err != nil {
 		return err
-	case result.Has(report.Fail):
-		return exitFindings
-	case r.Unchecked != "":
-		return exitUnchecked
 	}
-	return nil
+	return verdict(r)
 }
 
 func (f *probeFlags) load() error {

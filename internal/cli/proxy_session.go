@@ -13,6 +13,7 @@ import (
 	"retrylint/analyze"
 	"retrylint/har"
 	"retrylint/internal/listing"
+	"retrylint/internal/output"
 	"retrylint/probe/trial"
 	"retrylint/proxy/devproxy"
 	"retrylint/proxy/fault"
@@ -103,7 +104,7 @@ func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*t
 	if f.harPath == "" {
 		outcome, sessionErr = session(setup)
 	} else {
-		saveErr = report.WriteFile(f.harPath, func(w io.Writer) error {
+		saveErr = output.WriteFile(f.harPath, func(w io.Writer) error {
 			saved := &listing.Listing{Writer: har.NewWriter(report.InertJSON(w), currentVersion()), Sanitiser: analyze.NewSanitiser(f.dialects, f.settings), Streams: true}
 			setup.Proxy.Sink = saved
 			if outcome, sessionErr = session(setup); sessionErr != nil {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package report
+package output
 
 import (
 	"errors"
@@ -35,7 +35,7 @@ func wantContent(t *testing.T, path, want string) {
 
 func TestFailedWriteLeavesTheOldFileAlone(t *testing.T) {
 	path := oldFile(t)
-	if err := WriteFile(path, func(w io.Writer) error { return errors.Join(writeNew(w), errFull) }); !errors.Is(err, errFull) {
+	if err := WriteFile(path, func(w io.Writer) error { return errors.Join(writeNew(w), syscall.ENOSPC) }); !errors.Is(err, syscall.ENOSPC) {
 		t.Errorf("got %v", err)
 	}
 	wantContent(t, path, "old")

@@ -1,4 +1,5 @@
-package report
+// Package output writes the files that a command makes.
+package output
 
 import (
 	"bufio"
@@ -102,5 +103,9 @@ func createBeside(path string) (*os.File, error) {
 }
 
 func fill(f *os.File, write func(io.Writer) error) error {
-	return buffered(f, func(out *bufio.Writer) error { return write(out) })
+	out := bufio.NewWriterSize(f, 64<<10)
+	if err := write(out); err != nil {
+		return err
+	}
+	return out.Flush()
 }
