@@ -3,9 +3,12 @@ package provider
 import (
 	"net/http"
 	"strings"
+
+	"retrylint/timeline"
 )
 
-const statusOverloaded = 529
+// StatusOverloaded is Anthropic's form of a 503.
+const StatusOverloaded = 529
 
 var anthropic = dialect{
 	name:        "Anthropic",
@@ -14,7 +17,7 @@ var anthropic = dialect{
 	marks:       []string{"anthropic-organization-id", "anthropic-ratelimit-requests-remaining", "anthropic-ratelimit-tokens-remaining"},
 	shape: func(a *answer) bool {
 		return a.json("type").Str == "error" && strings.HasSuffix(a.json("error.type").Str, "_error") && !a.json("error.param").Exists() ||
-			a.status == statusOverloaded && a.request.Header.Has("anthropic-version")
+			a.status == StatusOverloaded && a.request.Header.Has("anthropic-version")
 	},
 	scope:  ScopeBucket,
 	refine: refineAnthropic,
@@ -34,11 +37,15 @@ func refineAnthropic(a *answer, signal *Signal) {
 		if signal.Hint.Source == NoHint || a.status != http.StatusTooManyRequests {
 			signal.stop("spend limit reached", ScopeHost)
 		}
-	case kind == "overloaded_error" || a.status == statusOverloaded:
+	case kind == "overloaded_error" || a.status == StatusOverloaded:
 		signal.throttle("overloaded")
 		a.modelScope(signal)
 	case a.status == http.StatusTooManyRequests:
 		signal.throttle("rate limit")
 		a.modelScope(signal)
 	}
+}
+
+func isAnthropicRequest(request *timeline.Request) bool {
+	return anthropic.serves(request.Host) || request.Header.Has("anthropic-version")
 }

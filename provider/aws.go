@@ -77,7 +77,6 @@ func awsOperation(target, body string) string {
 	return intern(awsAction(body))
 }
 
-// awsAction is the operation of a call in the Query protocol, or "".
 func awsAction(body string) string {
 	rest, found := strings.CutPrefix(body, "Action=")
 	if !found {
@@ -90,3 +89,6 @@ func awsAction(body string) string {
 func isAWSRequest(request *timeline.Request) bool {
 	return isAWSService(request.Host) || request.Header.Has("amz-sdk-invocation-id") || request.Header.Has("x-amz-target")
 }
+
+// AWSAction is the operation of a call in the Query protocol, or "".
+func AWSAction(request *timeline.Request) string { return awsAction(view(request.Body.Data)) }

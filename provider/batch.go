@@ -27,6 +27,15 @@ func batchRequests(request *timeline.Request) (entries []gjson.Result, overLimit
 	return entries[:min(len(entries), maxBatchItems)], len(entries) > maxBatchItems
 }
 
+// BatchEntries returns the requests inside a JSON batch, and none for any other request.
+func BatchEntries(request *timeline.Request) []gjson.Result {
+	if !IsBatch(request) {
+		return nil
+	}
+	entries, _ := batchRequests(request)
+	return entries
+}
+
 // describeBatch gives a batch the strongest effect among its items.
 func describeBatch(batch *timeline.Request, path string) Reading {
 	entries, overLimit := batchRequests(batch)
@@ -84,12 +93,12 @@ func readBatch(exchange *timeline.Exchange, items []Item) bool {
 	for reply := range gjson.Get(view(response.Body.Data), "responses").Values() {
 		// The reply in which a body was cut off may have lost its hint.
 		if whole := !response.Body.Cut && !response.Body.Missing; whole || gjson.Valid(reply.Raw) {
-			replies[batchID(reply)] = reply
+			replies[BatchID(reply)] = reply
 		}
 	}
 	entries, _ := batchRequests(&exchange.Request)
 	for i, entry := range entries {
-		reply := replies[batchID(entry)]
+		reply := replies[BatchID(entry)]
 		if status := int(reply.Get("status").Int()); status >= http.StatusOK && status < 600 {
 			items[i].Status = status
 			items[i].Signal = itemAnswer(exchange, &items[i], reply).read(nil)
@@ -99,7 +108,8 @@ func readBatch(exchange *timeline.Exchange, items []Item) bool {
 	return len(replies) > 0
 }
 
-func batchID(entry gjson.Result) string { return strings.ToLower(entry.Get("id").String()) }
+// BatchID is the id of a batch's entry or reply, in which case does not count.
+func BatchID(entry gjson.Result) string { return strings.ToLower(entry.Get("id").String()) }
 
 func itemAnswer(exchange *timeline.Exchange, item *Item, reply gjson.Result) *answer {
 	a := &answer{request: item.request(&exchange.Request), bucket: item.Bucket, status: item.Status, clock: clockOf(exchange)}

@@ -22,7 +22,7 @@ func MayWrite(request *timeline.Request, effect Effect) bool {
 		return false
 	case effect == SignsIn:
 		return mayCreateToken(request.Path())
-	case IsBatch(request), isGraphQL(request.Path()):
+	case IsBatch(request), IsGraphQL(request.Path()):
 		// The unread part of a body may hold a mutation.
 		return effect != Reads || request.Body.Missing || request.Body.Cut
 	}

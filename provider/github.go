@@ -9,9 +9,13 @@ import (
 	"retrylint/timeline"
 )
 
+// GitHubSecondaryWait is the wait that GitHub documents for a secondary limit without a hint.
+const GitHubSecondaryWait = time.Minute
+
+// Fields that only GitHub sends.
 const (
-	gitHubResourceField = "x-ratelimit-resource"
-	gitHubRequestField  = "x-github-request-id"
+	GitHubResourceField = "x-ratelimit-resource"
+	GitHubRequestField  = "x-github-request-id"
 )
 
 var gitHub = dialect{
@@ -19,7 +23,7 @@ var gitHub = dialect{
 	bodyDecides: []int{http.StatusForbidden},
 	resets:      true,
 	hosts:       []string{"api.github.com", "uploads.github.com", ".ghe.com"},
-	marks:       []string{gitHubRequestField, gitHubResourceField, "x-github-media-type"},
+	marks:       []string{GitHubRequestField, GitHubResourceField, "x-github-media-type"},
 	shape: func(a *answer) bool {
 		message := gitHubMessage(a)
 		return isSecondaryLimit(message) || strings.Contains(a.json("documentation_url").Str, "github.com") ||
@@ -39,7 +43,7 @@ func refineGitHub(a *answer, signal *Signal) {
 	case isSecondaryLimit(message) || containsAny(link, "secondary-rate-limits", "abuse-rate-limits"):
 		signal.throttle("secondary rate limit")
 		signal.offer(a.windowHint(true, false))
-		signal.offer(waitHint(Documented, time.Minute, "no hint: GitHub documents 60 s"))
+		signal.offer(waitHint(Documented, GitHubSecondaryWait, "no hint: GitHub documents 60 s"))
 	// The last request allowed shows 0 too, and may fail for its own reasons.
 	case strings.Contains(message, "API rate limit"), spent && (message == "" || signal.Kind != Rejected):
 		signal.throttle("primary rate limit")
@@ -64,24 +68,24 @@ func isSecondaryLimit(message string) bool {
 
 // isGitHubRateCheck recognises the one endpoint that draws on no limit.
 func isGitHubRateCheck(request *timeline.Request) bool {
-	return gitHubPath(request) == "/rate_limit"
+	return GitHubPath(request) == "/rate_limit"
 }
 
-// gitHubPath is the path without the prefix of Enterprise Server.
-func gitHubPath(request *timeline.Request) string {
+// GitHubPath is the path without the prefix of Enterprise Server.
+func GitHubPath(request *timeline.Request) string {
 	return strings.TrimPrefix(request.Path(), "/api/v3")
 }
 
-// gitHubResource works out the resource when no response names it.
-func gitHubResource(request *timeline.Request) string {
-	switch path := gitHubPath(request); {
+// GitHubResource works out the limit that a request draws on, when no response names it.
+func GitHubResource(request *timeline.Request) string {
+	switch path := GitHubPath(request); {
 	case isGitHubRateCheck(request):
 		return ""
 	case path == "/search/code":
 		return "code_search"
 	case strings.HasPrefix(path, "/search/"):
 		return "search"
-	case isGraphQL(path):
+	case IsGraphQL(path):
 		return "graphql"
 	}
 	return "core"

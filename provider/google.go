@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"retrylint/timeline"
 )
 
 var google = dialect{
@@ -93,4 +95,9 @@ func readGoogleDetail(detail gjson.Result, signal *Signal) {
 
 func isDailyQuota(id string) bool {
 	return strings.Contains(id, "PerDay") || strings.Contains(id, "Daily")
+}
+
+func isGoogleRequest(request *timeline.Request) bool {
+	return !isOpenAISDK(request) && (google.serves(request.Host) || request.Header.Has("x-goog-api-client") ||
+		strings.HasSuffix(request.Path(), "enerateContent"))
 }

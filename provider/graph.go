@@ -3,6 +3,8 @@ package provider
 import (
 	"net/http"
 	"strings"
+
+	"retrylint/timeline"
 )
 
 var graph = dialect{
@@ -57,4 +59,9 @@ func graphService(method, path string) string {
 		return intern(part, owner)
 	}
 	return ""
+}
+
+func isGraphRequest(request *timeline.Request) bool {
+	return graph.serves(request.Host) || sharePoint.serves(request.Host) ||
+		strings.HasPrefix(request.Header.Get("sdkversion"), "graph-") || len(BatchEntries(request)) > 0
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func isGraphQL(path string) bool {
+// IsGraphQL reports whether a path is that of a GraphQL endpoint.
+func IsGraphQL(path string) bool {
 	return equalsAnyFold(lastSegment(path), "graphql", "graphql.json", "gql")
 }
 

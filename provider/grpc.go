@@ -13,20 +13,23 @@ import (
 	"retrylint/timeline"
 )
 
+// The fields that end a gRPC call.
 const (
-	grpcStatusField   = "grpc-status"
-	grpcPushbackField = "grpc-retry-pushback-ms"
+	GRPCStatusField   = "grpc-status"
+	GRPCPushbackField = "grpc-retry-pushback-ms"
 )
 
 var grpc = dialect{
 	name:   "gRPC",
-	shape:  func(a *answer) bool { return a.inner.grpc.Has(grpcStatusField) },
+	shape:  func(a *answer) bool { return a.inner.grpc.Has(GRPCStatusField) },
 	scope:  ScopeResource,
 	refine: refineGRPC,
 }
 
 func isGRPC(contentType string) bool { return strings.HasPrefix(contentType, "application/grpc") }
-func isGRPCWeb(contentType string) bool {
+
+// IsGRPCWeb reports whether a content type is that of gRPC-Web, in either form.
+func IsGRPCWeb(contentType string) bool {
 	return strings.HasPrefix(contentType, "application/grpc-web")
 }
 
@@ -34,13 +37,13 @@ func isGRPCWeb(contentType string) bool {
 // trailers-only reply, or at the end of a gRPC-Web body.
 func grpcError(response *timeline.Response, contentType string) innerError {
 	fields := response.Trailer
-	if !fields.Has(grpcStatusField) {
+	if !fields.Has(GRPCStatusField) {
 		fields = response.Header
 	}
-	if isGRPCWeb(contentType) && !fields.Has(grpcStatusField) {
-		fields = webTrailers(response.Body.Data, isGRPCWebText(contentType))
+	if IsGRPCWeb(contentType) && !fields.Has(GRPCStatusField) {
+		fields = webTrailers(response.Body.Data, IsGRPCWebText(contentType))
 	}
-	code := fields.Get(grpcStatusField)
+	code := fields.Get(GRPCStatusField)
 	if code == "" || code == "0" {
 		return innerError{}
 	}
@@ -74,12 +77,12 @@ func refineGRPC(a *answer, signal *Signal) {
 	default:
 		signal.Reason = "RESOURCE_EXHAUSTED"
 	}
-	if pushback, found := fields.Lookup(grpcPushbackField); found {
+	if pushback, found := fields.Lookup(GRPCPushbackField); found {
 		if ms, err := strconv.ParseInt(pushback, 10, 32); err != nil || ms < 0 {
 			signal.stop("told not to retry", ScopeResource)
 		} else {
 			signal.Kind = Throttled
-			signal.Hint = waitHint(WaitField, time.Duration(ms)*time.Millisecond, grpcPushbackField+": "+shown(pushback))
+			signal.Hint = waitHint(WaitField, time.Duration(ms)*time.Millisecond, GRPCPushbackField+": "+shown(pushback))
 		}
 	} else if wait, found := retryInfo(fields.Get("grpc-status-details-bin")); found {
 		signal.Kind, signal.Hint = Throttled, waitHint(WaitField, wait, "RetryInfo: "+wait.String())

@@ -9,9 +9,10 @@ import (
 	"retrylint/timeline"
 )
 
+// A frame's head is its flags and its length. One flag marks gRPC-Web's trailers.
 const (
-	grpcFrameHead   = 5
-	webTrailersFlag = 0x80
+	GRPCFrameHead       = 5
+	GRPCWebTrailersFlag = 0x80
 )
 
 // webTrailers reads the trailer frame that ends a gRPC-Web body. Only the
@@ -21,9 +22,9 @@ func webTrailers(tail []byte, isText bool) timeline.Header {
 		tail = decodeWebText(tail)
 	}
 	var trailers timeline.HeaderBuilder
-	for at := len(tail) - grpcFrameHead; at >= 0; at-- {
-		frame := tail[at+grpcFrameHead:]
-		if tail[at] != webTrailersFlag || int(binary.BigEndian.Uint32(tail[at+1:])) != len(frame) {
+	for at := len(tail) - GRPCFrameHead; at >= 0; at-- {
+		frame := tail[at+GRPCFrameHead:]
+		if tail[at] != GRPCWebTrailersFlag || int(binary.BigEndian.Uint32(tail[at+1:])) != len(frame) {
 			continue
 		}
 		for line := range bytes.Lines(frame) {
@@ -49,6 +50,7 @@ func decodeWebText(tail []byte) []byte {
 	return decoded
 }
 
-func isGRPCWebText(contentType string) bool {
+// IsGRPCWebText reports whether a content type is that of gRPC-Web in base64.
+func IsGRPCWebText(contentType string) bool {
 	return strings.HasPrefix(contentType, "application/grpc-web-text")
 }

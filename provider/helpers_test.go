@@ -1,16 +1,14 @@
 package provider
 
 import (
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"retrylint/timeline"
+	"retrylint/timeline/timelinetest"
 )
 
-// now is when every test response arrives: 1798891200.4 since 1970.
-var now = time.Date(2027, 1, 2, 12, 0, 0, 400e6, time.UTC)
+var now = timelinetest.Now
 
 const (
 	dateNow = "Date: Sat, 02 Jan 2027 12:00:00 GMT"
@@ -18,46 +16,10 @@ const (
 	milli   = time.Millisecond
 )
 
-// message splits "first line|Name: value|Name: value||body".
-func message(text string) (first string, header timeline.Header, body []byte) {
-	head, rest, _ := strings.Cut(text, "||")
-	lines := strings.Split(head, "|")
-	var fields timeline.HeaderBuilder
-	for _, line := range lines[1:] {
-		name, value, _ := strings.Cut(line, ":")
-		fields.AddString(name, value)
-	}
-	return lines[0], fields.Build(), []byte(rest)
-}
+func requestOf(text string) *timeline.Request { return timelinetest.Request(NewSet(), text) }
 
-func record(plan timeline.BodyPlan, data []byte) timeline.Body {
-	var recorder timeline.BodyRecorder
-	recorder.Start(plan, "")
-	_, _ = recorder.Write(data)
-	return recorder.Finish()
-}
-
-// requestOf reads "METHOD host/target|fields||body".
-func requestOf(text string) *timeline.Request {
-	first, header, body := message(text)
-	method, url, _ := strings.Cut(first, " ")
-	host, target, _ := strings.Cut(url, "/")
-	request := &timeline.Request{Method: method, Scheme: "https", Host: host, Target: "/" + target, Header: header}
-	request.Body = record(NewSet().RequestBody(request), body)
-	return request
-}
-
-// exchangeOf keeps only what the body policy asks for, as the readers do.
 func exchangeOf(set *Set, request, response string) *timeline.Exchange {
-	first, header, body := message(response)
-	status, _ := strconv.Atoi(first)
-	return answered(set, requestOf(request), timeline.Response{Status: status, Header: header}, body)
-}
-
-func answered(set *Set, request *timeline.Request, response timeline.Response, body []byte) *timeline.Exchange {
-	response.Body = record(set.ResponseBody(request, &response), body)
-	at := timeline.At(now)
-	return &timeline.Exchange{Request: *request, Response: response, Sent: at.Add(-20 * milli), Received: at, Finished: at}
+	return timelinetest.Exchange(set, request, response)
 }
 
 // A reading is one row of a table: an exchange and the signal that it must give.

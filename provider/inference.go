@@ -83,7 +83,8 @@ func (a *answer) modelScope(signal *Signal) {
 	}
 }
 
-func isEventStream(contentType string) bool { return hasPrefixFold(contentType, "text/event-stream") }
+// IsEventStream reports whether a media type is that of server-sent events.
+func IsEventStream(contentType string) bool { return hasPrefixFold(contentType, "text/event-stream") }
 
 // streamError finds the error event that ended a stream of server-sent events.
 func streamError(tail string) innerError {

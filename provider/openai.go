@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/http"
 	"strings"
+
+	"retrylint/timeline"
 )
 
 var openAI = dialect{
@@ -63,4 +65,9 @@ func refineOpenAI(a *answer, signal *Signal) {
 		signal.throttle("overloaded")
 		a.modelScope(signal)
 	}
+}
+
+func isOpenAIRequest(request *timeline.Request) bool {
+	return openAI.serves(request.Host) || azureOpenAI.serves(request.Host) || isOpenAISDK(request) ||
+		strings.HasSuffix(request.Path(), "/chat/completions") || strings.HasSuffix(request.Path(), "/v1/embeddings")
 }

@@ -39,7 +39,7 @@ func (s *Set) ResponseBody(request *timeline.Request, response *timeline.Respons
 			return plan
 		}
 	}
-	if isGraphQL(path) {
+	if IsGraphQL(path) {
 		return timeline.BodyPlan{Keep: keepError}
 	}
 	return timeline.BodyPlan{}
@@ -47,7 +47,7 @@ func (s *Set) ResponseBody(request *timeline.Request, response *timeline.Respons
 
 func streamPlan(path, contentType string) timeline.BodyPlan {
 	switch {
-	case isGRPCWeb(contentType), isEventStream(contentType) && inferencePathOf(path) != notInference:
+	case IsGRPCWeb(contentType), IsEventStream(contentType) && inferencePathOf(path) != notInference:
 		return timeline.BodyPlan{Keep: keepStreamEnd, Tail: true}
 	case isGRPC(contentType):
 		// Readers wait for the trailers only when something is kept.

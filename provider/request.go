@@ -42,7 +42,7 @@ func describeCall(request *timeline.Request, path string) Reading {
 		return Reading{Effect: Writes}
 	case isBatch(request.Method, path):
 		return describeBatch(request, path)
-	case isGraphQL(path):
+	case IsGraphQL(path):
 		return Reading{Effect: graphQLEffect(body)}
 	}
 	if model, ok := inferenceModel(request, path); ok {

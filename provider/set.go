@@ -25,7 +25,7 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 	if response.Status == 0 {
 		reading.Signal.Kind = NoAnswer
 		if isGitHubRequest(request) {
-			reading.Bucket = gitHubResource(request)
+			reading.Bucket = GitHubResource(request)
 		}
 		return reading
 	}
@@ -36,7 +36,7 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 	if head.bucket != "" && !isGitHubRateCheck(request) {
 		reading.Bucket = intern(head.bucket)
 	} else if reading.Bucket == "" && (head.gitHub || gitHub.serves(request.Host)) {
-		reading.Bucket = gitHubResource(request)
+		reading.Bucket = GitHubResource(request)
 	}
 	if len(reading.Items) > 0 && readBatch(exchange, reading.Items) {
 		return reading
@@ -102,9 +102,9 @@ func skim(header timeline.Header) (head skimmed) {
 		switch name {
 		case "content-type":
 			head.contentType = value
-		case gitHubResourceField, gitLabLimitField, kubernetesFlowField:
+		case GitHubResourceField, gitLabLimitField, kubernetesFlowField:
 			head.bucket = value
-		case gitHubRequestField:
+		case GitHubRequestField:
 			head.gitHub = true
 		case "ratelimit":
 			head.spent = head.spent || strings.Contains(value, "=0")
@@ -134,9 +134,9 @@ func innerErrorOf(exchange *timeline.Exchange, contentType string) innerError {
 		return grpcError(response, contentType)
 	case len(response.Body.Data) == 0:
 		return innerError{}
-	case isEventStream(contentType):
+	case IsEventStream(contentType):
 		return streamError(view(response.Body.Data))
-	case isGraphQL(exchange.Request.Path()):
+	case IsGraphQL(exchange.Request.Path()):
 		return graphQLError(view(response.Body.Data))
 	}
 	return innerError{}

@@ -154,7 +154,6 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("hint %+v", hint)
 			}
 		}
-		set.Speaker("", &exchange.Request).Succeed(&exchange.Request)
 	})
 }
 

@@ -1,6 +1,5 @@
 // Package provider knows the dialects in which APIs say "slow down". It reads
-// a response as a Signal and writes such responses for the proxy. It knows
-// nothing of retries.
+// a response as a Signal, and knows nothing of retries.
 package provider
 
 import (

@@ -1,12 +1,17 @@
 package provider
 
-const stripeShouldRetry = "stripe-should-retry"
+import "retrylint/timeline"
+
+const (
+	stripeShouldRetry = "stripe-should-retry"
+	stripeAgentField  = "x-stripe-client-user-agent"
+)
 
 var stripe = dialect{
 	name:  "Stripe",
 	hosts: []string{"api.stripe.com", "files.stripe.com"},
 	marks: []string{"stripe-version", stripeShouldRetry, "stripe-rate-limited-reason"},
-	shape: func(a *answer) bool { return a.request.Header.Has("x-stripe-client-user-agent") },
+	shape: func(a *answer) bool { return a.request.Header.Has(stripeAgentField) },
 	scope: ScopeEndpoint,
 	refine: func(a *answer, signal *Signal) {
 		code, limit := a.json("error.code").Str, a.field("stripe-rate-limited-reason")
@@ -24,4 +29,8 @@ var stripe = dialect{
 			signal.stop("told not to retry", ScopeResource)
 		}
 	},
+}
+
+func isStripeRequest(request *timeline.Request) bool {
+	return request.Header.Has(stripeAgentField) || stripe.serves(request.Host)
 }

@@ -22,7 +22,7 @@ var millisecondFields = []string{"retry-after-ms", "x-ms-retry-after-ms", "x-amz
 // askedWait returns the wait that the response's fields ask for outright, and
 // any Retry-After value that RFC 9110 does not allow.
 func (a *answer) askedWait() (hint Hint, malformed string) {
-	if isSuccess(a.status) || a.inner.status != 0 && !isGraphQL(a.request.Path()) {
+	if isSuccess(a.status) || a.inner.status != 0 && !IsGraphQL(a.request.Path()) {
 		// The head of a stream was written before anything went wrong.
 		return Hint{}, ""
 	}

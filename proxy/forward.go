@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -88,7 +88,7 @@ func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err
 	}
 	t.record.upload.drain(t.w)
 	t.record.fail(timeline.Refused)
-	t.reply(provider.Reply{
+	t.reply(mockapi.Reply{
 		Status: http.StatusBadGateway,
 		Header: http.Header{"Content-Type": {"text/plain; charset=utf-8"}},
 		Body:   []byte("retrylint could not reach " + t.record.Request.Host + ": " + cause(err) + "\n"),

@@ -11,6 +11,7 @@ import (
 
 	"retrylint/provider"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -137,15 +138,15 @@ func isWebSocket(r *http.Request) bool {
 }
 
 func (t *transaction) decide() {
-	request := fault.Request{Request: &t.record.Request, Speaker: t.speaker()}
+	request := fault.Request{Request: &t.record.Request, Responder: t.responder()}
 	t.server.planMu.Lock()
 	defer t.server.planMu.Unlock()
 	request.Now = time.Now()
 	t.decision = t.server.options.Plan.Decide(request)
 }
 
-func (t *transaction) speaker() provider.Speaker {
-	return t.server.options.Dialects.Speaker(t.server.options.Provider, &t.record.Request)
+func (t *transaction) responder() *mockapi.Responder {
+	return mockapi.For(t.server.options.Provider, &t.record.Request)
 }
 
 // sendHead makes the last changes to a response's head and records it. It

@@ -10,6 +10,7 @@ import (
 
 	"retrylint/har"
 	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -62,7 +63,7 @@ func (r *Recording) Rewind() {
 
 // answer finds the recorded request most like this one. Equals take turns in
 // their recorded order, and the last of them then stays.
-func (r *Recording) answer(request *timeline.Request) (provider.Reply, bool) {
+func (r *Recording) answer(request *timeline.Request) (mockapi.Reply, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var best *recordedAnswer
@@ -74,7 +75,7 @@ func (r *Recording) answer(request *timeline.Request) (provider.Reply, bool) {
 		}
 	}
 	if best == nil {
-		return provider.Reply{}, false
+		return mockapi.Reply{}, false
 	}
 	best.uses++
 	return replyOf(&best.Response), true
@@ -96,14 +97,14 @@ func likeness(recorded, live *timeline.Request) int {
 // staleFields describe the recorded transfer, not the decoded body that is sent now.
 var staleFields = []string{"content-encoding", "content-length", "date", "connection", "keep-alive", "alt-svc"}
 
-func replyOf(response *timeline.Response) provider.Reply {
+func replyOf(response *timeline.Response) mockapi.Reply {
 	header := http.Header{}
 	for name, value := range response.Header.All() {
 		if !slices.Contains(staleFields, name) {
 			header.Add(name, value)
 		}
 	}
-	return provider.Reply{Status: response.Status, Header: header, Body: response.Body.Data}
+	return mockapi.Reply{Status: response.Status, Header: header, Body: response.Body.Data}
 }
 
 type recordingSink struct{ *Recording }

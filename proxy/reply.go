@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
 // madeUpAnswer stands in for the API's answer to a request that is not forwarded.
-func (t *transaction) madeUpAnswer() provider.Reply {
+func (t *transaction) madeUpAnswer() mockapi.Reply {
 	if recording := t.server.options.Replay; recording != nil {
 		if reply, found := recording.answer(&t.record.Request); found {
 			return reply
@@ -21,16 +22,16 @@ func (t *transaction) madeUpAnswer() provider.Reply {
 		t.server.ledger.missedReplay(t.record.Request.Host)
 	}
 	if methods := t.r.Header["Access-Control-Request-Method"]; methods != nil && t.r.Method == http.MethodOptions {
-		return provider.Reply{Status: http.StatusNoContent, Header: http.Header{
+		return mockapi.Reply{Status: http.StatusNoContent, Header: http.Header{
 			"Access-Control-Allow-Methods": methods,
 			"Access-Control-Allow-Headers": t.r.Header["Access-Control-Request-Headers"],
 		}}
 	}
-	return t.speaker().Succeed(&t.record.Request)
+	return t.responder().Succeed(&t.record.Request)
 }
 
 // reply answers the request ourselves.
-func (t *transaction) reply(reply provider.Reply) {
+func (t *transaction) reply(reply mockapi.Reply) {
 	t.record.upload.drain(t.w)
 	header, trailer := t.w.Header(), http.Header{}
 	for name, values := range reply.Header {

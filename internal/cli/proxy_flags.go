@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"retrylint/launch"
-	"retrylint/provider"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 )
 
 // proxyFlags are what run, probe and proxy have in common.
@@ -33,11 +33,11 @@ func (f *proxyFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.options.Offline, "offline", false, "contact no server: answer with a minimal success")
 	flags.StringVar(&f.replay, "replay", "", "like --offline, with the answers recorded in a HAR `FILE`")
 	flags.StringVar(&f.target, "target", "", "also be a reverse proxy for `URL`, at $"+launch.URLVariable)
-	flags.StringVar(&f.options.Provider, "provider", "", "`DIALECT` of the replies (default: by host): "+strings.Join(provider.SpeakerNames(), ", "))
+	flags.StringVar(&f.options.Provider, "provider", "", "`DIALECT` of the replies (default: by host): "+strings.Join(mockapi.Names(), ", "))
 	flags.BoolVar(&f.options.ThrottleSignIn, "throttle-sign-in", false, "throttle token requests too")
 	flags.Var((*secondsValue)(&f.faults.Wait), "wait", "the hint or window, in whole `SECONDS` or as in 2m (default: the scenario's)")
 	flags.IntVar(&f.faults.Limit, "limit", 0, "`REQUESTS` in a rate-limit window (default 5, and 1 under probe)")
-	completeFrom(cmd, "provider", provider.SpeakerNames()...)
+	completeFrom(cmd, "provider", mockapi.Names()...)
 }
 
 func (f *proxyFlags) load() (err error) {
@@ -46,7 +46,7 @@ func (f *proxyFlags) load() (err error) {
 	}
 	f.options.Dialects, f.options.InScope = f.dialects, f.settings.InScope
 	if f.options.Provider != "" {
-		if err := checkChoice("--provider", f.options.Provider, provider.SpeakerNames()); err != nil {
+		if err := checkChoice("--provider", f.options.Provider, mockapi.Names()); err != nil {
 			return err
 		}
 	}

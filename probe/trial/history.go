@@ -9,6 +9,7 @@ import (
 	"retrylint/provider"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 )
 
 // A History is what a plan did to a client. It describes and never judges:
@@ -88,7 +89,7 @@ func (w *recordingPlan) snapshot() History {
 
 func (h *History) add(r fault.Request, decision fault.Decision) {
 	h.SawBatch = h.SawBatch || provider.IsBatch(r.Request)
-	h.SawQuotaAPI = h.SawQuotaAPI || r.Speaker.Speaks(provider.OutOfQuota) && !r.Speaker.IsGeneric()
+	h.SawQuotaAPI = h.SawQuotaAPI || r.Responder.Has(mockapi.OutOfQuota) && !r.Responder.IsGeneric()
 	h.samePath.add(likeness{place: r.Method + " " + r.Host + r.Path()}, r.Now, decision)
 	h.identical.add(likeness{r.Method + " " + r.Host + r.Target, xxhash.Sum64(r.Body.Data)}, r.Now, decision)
 

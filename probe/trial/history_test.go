@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"retrylint/provider"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -22,9 +22,9 @@ func TestFirstCountsTheAttemptsOfOneCall(t *testing.T) {
 			request := &timeline.Request{Method: "POST", Host: "api.test", Target: "/ask", Body: timeline.Body{Data: []byte(body)}}
 			var decision fault.Decision
 			if i < len(c.bodies)-1 {
-				decision.Reply = &provider.Reply{}
+				decision.Reply = &mockapi.Reply{}
 			}
-			history.add(fault.Request{Request: request, Speaker: provider.NewSet().Speaker("", request), Now: time.Unix(int64(i), 0)}, decision)
+			history.add(fault.Request{Request: request, Responder: mockapi.For("", request), Now: time.Unix(int64(i), 0)}, decision)
 		}
 		if got := history.First(); got.Requests != c.want || !got.Passed {
 			t.Errorf("a call %s: got %+v, want %d attempts", name, got, c.want)

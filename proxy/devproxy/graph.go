@@ -11,6 +11,7 @@ import (
 
 	"retrylint/provider"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 )
 
 // graphErrors is GraphRandomErrorPlugin.
@@ -43,17 +44,17 @@ func (p *graphErrors) Decide(r fault.Request) fault.Decision {
 	status := statuses[p.dice.IntN(len(statuses))]
 	if status != http.StatusTooManyRequests {
 		text := http.StatusText(status)
-		return fault.Decision{Reply: &provider.Reply{
+		return fault.Decision{Reply: &mockapi.Reply{
 			Status: status,
 			Header: http.Header{"Content-Type": {"application/json"}},
 			Body:   fmt.Appendf(nil, `{"error":{"code":%q,"message":%q}}`, strings.ReplaceAll(text, " ", ""), text),
 		}}
 	}
 	if provider.IsBatch(r.Request) {
-		return r.Refuse(provider.Fault{Kind: provider.BatchItemThrottled, Wait: p.wait})
+		return r.Refuse(mockapi.Refusal{Kind: mockapi.BatchItemThrottled, Wait: p.wait})
 	}
 	p.holds.add(r, p.wait)
-	return r.Refuse(provider.Fault{Kind: provider.RateLimited, Wait: p.wait})
+	return r.Refuse(mockapi.Refusal{Kind: mockapi.RateLimited, Wait: p.wait})
 }
 
 func (p *graphErrors) statusesFor(method string) []int {

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"retrylint/provider"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -49,7 +49,7 @@ func load(t testing.TB, rc, other string) (*Plan, error) {
 func ask(plan *Plan, address string, second int) string {
 	u, _ := url.Parse(address)
 	request := &timeline.Request{Method: "GET", Scheme: u.Scheme, Host: u.Host, Target: u.RequestURI()}
-	d := plan.Decide(fault.Request{Request: request, Speaker: provider.NewSet().Speaker("", request), Now: time.Unix(int64(1000+second), 0)})
+	d := plan.Decide(fault.Request{Request: request, Responder: mockapi.For("", request), Now: time.Unix(int64(1000+second), 0)})
 	if d.Reply == nil {
 		return strings.TrimSpace("pass " + d.Header.Get("RateLimit-Remaining") + " " + d.Header.Get("RateLimit-Reset"))
 	}

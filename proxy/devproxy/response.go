@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"retrylint/provider"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 )
 
 // A response is a canned reply from an errors or custom-response file.
@@ -52,7 +52,7 @@ func (c *response) decision(wait time.Duration) fault.Decision {
 		}
 		header.Add(f.Name, f.Value)
 	}
-	decision.Reply = &provider.Reply{Status: c.StatusCode, Header: header, Body: c.Body}
+	decision.Reply = &mockapi.Reply{Status: c.StatusCode, Header: header, Body: c.Body}
 	return decision
 }
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"retrylint/provider"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/mockapi"
 )
 
 // holds is RetryAfterPlugin: it refuses requests while a wait that another
@@ -21,7 +21,7 @@ func (h holds) Decide(r fault.Request) fault.Decision {
 		delete(h, key)
 		return fault.Decision{}
 	}
-	return r.Refuse(provider.Fault{Kind: provider.RateLimited, Wait: left})
+	return r.Refuse(mockapi.Refusal{Kind: mockapi.RateLimited, Wait: left})
 }
 
 // holdKey is the host, and on Graph the path segment after the version too.

@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -91,13 +92,13 @@ func (p *episodes) carryOn(state *endpointState, r Request) Decision {
 	return decision
 }
 
-func untilDeadline(kind provider.FaultKind) refuser {
+func untilDeadline(kind mockapi.Kind) refuser {
 	return func(e *episode, r Request) Decision {
 		left := WaitLeft(r.Now, e.start.Add(e.wait))
 		if left == 0 {
 			return Decision{}
 		}
-		return r.Refuse(provider.Fault{Kind: kind, Wait: left})
+		return r.Refuse(mockapi.Refusal{Kind: kind, Wait: left})
 	}
 }
 
@@ -108,52 +109,52 @@ func untilDate(e *episode, r Request) Decision {
 	if WaitLeft(r.Now, deadline) == 0 {
 		return Decision{}
 	}
-	return r.Refuse(provider.Fault{Kind: provider.RateLimited, Wait: nextSecond(deadline).Sub(r.Now), AsDate: true})
+	return r.Refuse(mockapi.Refusal{Kind: mockapi.RateLimited, Wait: nextSecond(deadline).Sub(r.Now), AsDate: true})
 }
 
 // withoutHint ends early for a client that sits out the wait which its API
 // documents for that case.
 func withoutHint(e *episode, r Request) Decision {
-	documented := r.Speaker.DocumentedWait()
+	documented := r.Responder.DocumentedWait()
 	if e.refusals == unhintedRefusals || documented > 0 && WaitLeft(r.Now, e.start.Add(documented)) == 0 {
 		return Decision{}
 	}
-	decision := r.Refuse(provider.Fault{Kind: provider.RateLimited})
+	decision := r.Refuse(mockapi.Refusal{Kind: mockapi.RateLimited})
 	decision.Wait = documented
 	return decision
 }
 
-func once(kind provider.FaultKind) refuser {
+func once(kind mockapi.Kind) refuser {
 	return func(e *episode, r Request) Decision {
 		if e.refusals > 0 {
 			return Decision{}
 		}
-		return r.Refuse(provider.Fault{Kind: kind})
+		return r.Refuse(mockapi.Refusal{Kind: kind})
 	}
 }
 
 // forever keeps giving a short hint, so that a client which obeys every hint
 // and counts no attempts shows itself within seconds.
-func forever(kind provider.FaultKind) refuser {
+func forever(kind mockapi.Kind) refuser {
 	return func(e *episode, r Request) Decision {
-		return r.Refuse(provider.Fault{Kind: kind, Wait: e.wait})
+		return r.Refuse(mockapi.Refusal{Kind: kind, Wait: e.wait})
 	}
 }
 
 // quotaSpent spares the APIs that have no such error, since their clients
 // cannot be expected to know one.
 func quotaSpent(_ *episode, r Request) Decision {
-	if !r.Speaker.Speaks(provider.OutOfQuota) {
+	if !r.Responder.Has(mockapi.OutOfQuota) {
 		return Decision{}
 	}
-	return r.Refuse(provider.Fault{Kind: provider.OutOfQuota})
+	return r.Refuse(mockapi.Refusal{Kind: mockapi.OutOfQuota})
 }
 
 func untilSmaller(e *episode, r Request) Decision {
 	if r.Body.Size < e.size {
 		return Decision{}
 	}
-	return r.Refuse(provider.Fault{Kind: provider.TooLarge})
+	return r.Refuse(mockapi.Refusal{Kind: mockapi.TooLarge})
 }
 
 // redirectOnce points back at the same URL, which the API is sure to have. An
@@ -163,14 +164,14 @@ func redirectOnce(e *episode, r Request) Decision {
 		return Decision{}
 	}
 	header := http.Header{"Location": {r.URL()}, "Retry-After": {Seconds(e.wait)}}
-	return Decision{Reply: &provider.Reply{Status: http.StatusTemporaryRedirect, Header: header}, Wait: e.wait}
+	return Decision{Reply: &mockapi.Reply{Status: http.StatusTemporaryRedirect, Header: header}, Wait: e.wait}
 }
 
 func batchItem(e *episode, r Request) Decision {
 	if !provider.IsBatch(r.Request) {
 		return Decision{}
 	}
-	return untilDeadline(provider.BatchItemThrottled)(e, r)
+	return untilDeadline(mockapi.BatchItemThrottled)(e, r)
 }
 
 // Seconds writes a wait as a header states it.

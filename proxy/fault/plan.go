@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -20,9 +20,9 @@ type Plan interface {
 // and otherwise has just its declared size.
 type Request struct {
 	*timeline.Request
-	// Speaker writes replies in the dialect of the request's API.
-	Speaker provider.Speaker
-	Now     time.Time
+	// Responder writes replies in the dialect of the request's API.
+	Responder *mockapi.Responder
+	Now       time.Time
 }
 
 // Endpoint names the request's method, host and path template.
@@ -33,7 +33,7 @@ func (r Request) Endpoint() string {
 // A Decision is what to do with a request. The zero value lets it through.
 type Decision struct {
 	// Reply, if set, answers the request in place of the API.
-	Reply *provider.Reply
+	Reply *mockapi.Reply
 	// Header is set on the answer to a request that is let through.
 	Header http.Header
 	// Spent says that Header announces an empty window.
@@ -42,11 +42,11 @@ type Decision struct {
 	Wait time.Duration
 }
 
-// Refuse answers the request with a fault in its API's dialect.
-func (r Request) Refuse(fault provider.Fault) Decision {
-	fault.Now = r.Now
-	reply := r.Speaker.Refuse(r.Request, fault)
-	return Decision{Reply: &reply, Wait: fault.Wait}
+// Refuse answers the request with a refusal in its API's dialect.
+func (r Request) Refuse(refusal mockapi.Refusal) Decision {
+	refusal.Now = r.Now
+	reply := r.Responder.Refuse(r.Request, refusal)
+	return Decision{Reply: &reply, Wait: refusal.Wait}
 }
 
 // tolerance lets a client through whose timer fired a moment early.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -20,7 +20,7 @@ func ask(plan Plan, line string, seconds float64) string {
 		Method: fields[0], Scheme: "https", Host: host, Target: "/" + path,
 		Body: timeline.Body{Data: []byte(fields[2]), Size: int64(len(fields[2]))},
 	}
-	decision := plan.Decide(Request{request, provider.NewSet().Speaker("", request), start.Add(time.Duration(seconds * 1e9))})
+	decision := plan.Decide(Request{request, mockapi.For("", request), start.Add(time.Duration(seconds * 1e9))})
 	if decision.Reply == nil {
 		return strings.TrimSpace("pass " + decision.Header.Get("RateLimit-Remaining"))
 	}

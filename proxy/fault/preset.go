@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 )
 
 // A Preset is our equivalent of one of Dev Proxy's.
@@ -28,10 +28,10 @@ func presets() []Preset {
 			return newWindows(cmp.Or(o.Limit, 60), cmp.Or(o.Wait, time.Hour), 0)
 		}},
 		{"openai-throttling", "openai", []string{"api.openai.com"}, nil, func(o Options) Plan {
-			return mostlyThrottled(o, untilDeadline(provider.Unavailable), once(provider.OutOfQuota))
+			return mostlyThrottled(o, untilDeadline(mockapi.Unavailable), once(mockapi.OutOfQuota))
 		}},
 		{"anthropic-throttling", "anthropic", []string{"api.anthropic.com"}, nil, func(o Options) Plan {
-			return mostlyThrottled(o, untilDeadline(provider.RateLimited), untilDeadline(provider.Unavailable))
+			return mostlyThrottled(o, untilDeadline(mockapi.RateLimited), untilDeadline(mockapi.Unavailable))
 		}},
 		{
 			"microsoft-graph-rate-limiting", "graph",
@@ -50,7 +50,7 @@ func presets() []Preset {
 // limits and one share of each other kind.
 func mostlyThrottled(options Options, others ...refuser) Plan {
 	options.Rate = cmp.Or(options.Rate, 0.9)
-	limited := untilDeadline(provider.RateLimited)
+	limited := untilDeadline(mockapi.RateLimited)
 	return newEpisodes(cmp.Or(options.Wait, 5*time.Second), options, append(others, limited, limited, limited)...)
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 )
 
 // A Scenario is one way in which an API can misbehave.
@@ -37,17 +37,17 @@ const shortWait = 2 * time.Second
 // Scenarios lists them all, in the order in which a probe tries them.
 func Scenarios() []Scenario {
 	return []Scenario{
-		{Default, "429 with a wait in seconds", true, shortWait, untilDeadline(provider.RateLimited)},
+		{Default, "429 with a wait in seconds", true, shortWait, untilDeadline(mockapi.RateLimited)},
 		{AsDate, "429 with a wait given as a date", true, shortWait, untilDate},
-		{LongWait, "429 with a wait of 90 s", false, 90 * time.Second, untilDeadline(provider.RateLimited)},
-		{"unavailable", "503 or 529 with a wait", true, shortWait, untilDeadline(provider.Unavailable)},
+		{LongWait, "429 with a wait of 90 s", false, 90 * time.Second, untilDeadline(mockapi.RateLimited)},
+		{"unavailable", "503 or 529 with a wait", true, shortWait, untilDeadline(mockapi.Unavailable)},
 		{"no-hint", "429 with no wait, four times", true, 0, withoutHint},
-		{"outage", "503 or 529 that never ends", false, time.Second, forever(provider.Unavailable)},
+		{"outage", "503 or 529 that never ends", false, time.Second, forever(mockapi.Unavailable)},
 		{Quota, "a spent quota that waiting cannot fix", false, 0, quotaSpent},
 		{RateLimit, "a window with remaining and reset headers", true, shortWait, nil},
 		{Redirect, "307 with a wait", false, shortWait, redirectOnce},
 		{"too-large", "413 until the body shrinks", false, 0, untilSmaller},
-		{"server-error", "one 502, after which a write may have happened", false, 0, once(provider.BadGateway)},
+		{"server-error", "one 502, after which a write may have happened", false, 0, once(mockapi.BadGateway)},
 		{Batch, "a throttled item inside a Graph $batch", true, shortWait, batchItem},
 		{None, "no faults; only record", false, 0, nil},
 	}

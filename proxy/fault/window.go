@@ -3,7 +3,7 @@ package fault
 import (
 	"time"
 
-	"retrylint/provider"
+	"retrylint/proxy/mockapi"
 )
 
 // A Window is a fixed-window rate limit. It opens at the first request, and
@@ -48,14 +48,14 @@ func (p *windows) Decide(r Request) Decision {
 		p.hosts[r.Host] = window
 	}
 	remaining, end := window.Take(1, r.Now)
-	state := provider.Fault{Kind: provider.WindowSpent, Wait: end.Sub(r.Now), Limit: window.Limit, Remaining: max(remaining, 0), Now: r.Now}
+	state := mockapi.Refusal{Kind: mockapi.WindowSpent, Wait: end.Sub(r.Now), Limit: window.Limit, Remaining: max(remaining, 0), Now: r.Now}
 	if remaining < 0 {
 		return r.Refuse(state)
 	}
 	if window.used <= p.silentFor {
 		return Decision{}
 	}
-	decision := Decision{Header: r.Speaker.WindowHeaders(state)}
+	decision := Decision{Header: r.Responder.WindowHeaders(state)}
 	if remaining == 0 && len(decision.Header) > 0 {
 		decision.Spent, decision.Wait = true, state.Wait
 	}

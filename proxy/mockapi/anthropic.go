@@ -1,31 +1,31 @@
-package provider
+package mockapi
 
 import (
 	"net/http"
+	"path"
 	"time"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
-var anthropicVoice = voice{
-	name: "anthropic",
-	hears: func(request *timeline.Request) bool {
-		return anthropic.serves(request.Host) || request.Header.Has("anthropic-version")
-	},
+var anthropicResponder = Responder{
+	name:    "anthropic",
+	service: provider.Anthropic,
 	refuse:  refuseAsAnthropic,
 	succeed: succeedAsAnthropic,
-	window: func(fault Fault, header http.Header) {
-		fault.count(header, "anthropic-ratelimit-requests-%s", fault.deadline().Format(time.RFC3339))
+	window: func(refusal Refusal, header http.Header) {
+		refusal.count(header, "anthropic-ratelimit-requests-%s", refusal.deadline().Format(time.RFC3339))
 	},
 }
 
-func refuseAsAnthropic(_ *timeline.Request, fault Fault, reply *Reply) {
+func refuseAsAnthropic(_ *timeline.Request, refusal Refusal, reply *Reply) {
 	kind, message, details := "api_error", http.StatusText(reply.Status), ""
-	switch fault.Kind {
+	switch refusal.Kind {
 	case RateLimited, WindowSpent:
 		kind, message = "rate_limit_error", "This request would exceed the rate limit for your organization."
 	case Unavailable:
-		reply.Status, kind, message = statusOverloaded, "overloaded_error", "Overloaded"
+		reply.Status, kind, message = provider.StatusOverloaded, "overloaded_error", "Overloaded"
 	case OutOfQuota:
 		kind, message = "rate_limit_error", "You have reached your API usage limits."
 		details = `,"details":{"error_code":"enforced_spend_limit_reached"}`
@@ -40,7 +40,7 @@ func succeedAsAnthropic(request *timeline.Request) Reply {
 	model, stream := modelCall(request)
 	message := fill(`{"id":"msg_retrylint","type":"message","role":"assistant","model":%s,"stop_sequence":null,`+
 		`"usage":{"input_tokens":1,"output_tokens":1},`, model)
-	switch segment := lastSegment(request.Path()); {
+	switch segment := path.Base(request.Path()); {
 	case segment == "count_tokens":
 		return jsonReply(http.StatusOK, `{"input_tokens":1}`)
 	case segment != "messages":

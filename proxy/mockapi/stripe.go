@@ -1,17 +1,16 @@
-package provider
+package mockapi
 
 import (
 	"net/http"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
-var stripeVoice = voice{
-	name: "stripe",
-	hears: func(request *timeline.Request) bool {
-		return stripe.serves(request.Host) || request.Header.Has("x-stripe-client-user-agent")
-	},
-	refuse: func(_ *timeline.Request, _ Fault, reply *Reply) {
+var stripeResponder = Responder{
+	name:    "stripe",
+	service: provider.Stripe,
+	refuse: func(_ *timeline.Request, _ Refusal, reply *Reply) {
 		reply.Header.Set("Stripe-Version", injectedID)
 		reply.setBody(`{"error":{"type":"api_error","message":%s}}`, http.StatusText(reply.Status))
 		if reply.Status == http.StatusTooManyRequests {

@@ -1,16 +1,27 @@
-package provider
+package mockapi
 
 import (
 	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"retrylint/provider"
 	"retrylint/timeline"
+	"retrylint/timeline/timelinetest"
 )
 
-// spokenTo maps requests to the speaker that each must choose.
-var spokenTo = map[string]string{
+var dialects = provider.NewSet()
+
+func requestOf(text string) *timeline.Request { return timelinetest.Request(dialects, text) }
+
+const batchRequest = `POST graph.microsoft.com/v1.0/$batch||{"requests":[{"id":"A","method":"GET","url":"/me"},
+	{"id":"2","method":"POST","url":"/me/events"},{"id":"3","method":"GET","url":"/me","dependsOn":["a"]},
+	{"id":"4","method":"GET","url":"/users"}]}`
+
+// chosenBy maps requests to the responder that each must choose.
+var chosenBy = map[string]string{
 	"GET a.test/items":                                                   "generic",
 	"POST a.test/oauth/token":                                            "generic",
 	"GET api.github.com/user":                                            "github",
@@ -32,11 +43,11 @@ var spokenTo = map[string]string{
 	"POST sts.amazonaws.com/||Action=GetCallerIdentity":                  "aws",
 	"GET b.s3.amazonaws.com/k":                                           "aws",
 	"POST api.stripe.com/v1/charges":                                     "stripe",
-	grpcCall:                                                             "grpc",
+	"POST a.test/p.S/M|Content-Type: application/grpc":                   "grpc",
 	"POST a.test/p.S/M|Content-Type: application/grpc-web-text":          "grpc",
 }
 
-func readBack(t *testing.T, request *timeline.Request, reply Reply) Reading {
+func readBack(t *testing.T, request *timeline.Request, reply Reply) provider.Reading {
 	t.Helper()
 	if reply.Header.Get("Content-Type") == "application/json" && !json.Valid(reply.Body) {
 		t.Errorf("not JSON: %s", reply.Body)
@@ -55,80 +66,80 @@ func readBack(t *testing.T, request *timeline.Request, reply Reply) Reading {
 		}
 	}
 	response := timeline.Response{Status: reply.Status, Header: head.Build(), Trailer: trailer.Build()}
-	return NewSet().Read(answered(NewSet(), request, response, reply.Body))
+	return dialects.Read(timelinetest.Answered(dialects, request, response, reply.Body))
 }
 
-func TestSpeakerIsChosenByRequest(t *testing.T) {
-	for text, want := range spokenTo {
-		if got := NewSet().Speaker("", requestOf(text)).voice.name; got != want {
+func TestResponderIsChosenByRequest(t *testing.T) {
+	for text, want := range chosenBy {
+		if got := For("", requestOf(text)).name; got != want {
 			t.Errorf("%s: %s, want %s", text, got, want)
 		}
 	}
 }
 
-// eachSpeaker tries the speaker that each request chooses, and every speaker
+// eachResponder tries the responder that each request chooses, and every responder
 // by name on an unknown API.
-func eachSpeaker(t *testing.T, try func(*testing.T, Speaker, *timeline.Request)) {
-	for text := range spokenTo {
+func eachResponder(t *testing.T, try func(*testing.T, *Responder, *timeline.Request)) {
+	for text := range chosenBy {
 		request := requestOf(text)
-		t.Run(text, func(t *testing.T) { try(t, NewSet().Speaker("", request), request) })
+		t.Run(text, func(t *testing.T) { try(t, For("", request), request) })
 	}
-	for _, name := range SpeakerNames() {
+	for _, name := range Names() {
 		request := requestOf("POST localhost/things")
-		t.Run(name, func(t *testing.T) { try(t, NewSet().Speaker(name, request), request) })
+		t.Run(name, func(t *testing.T) { try(t, For(name, request), request) })
 	}
 }
 
 func TestRefusalsReadBack(t *testing.T) {
-	const wait = 5500 * milli
-	faults := []struct {
-		Fault
-		want   Kind
+	const wait = 5500 * time.Millisecond
+	refusals := []struct {
+		Refusal
+		want   provider.Kind
 		hinted bool
 	}{
-		{Fault{Kind: RateLimited, Wait: wait}, Throttled, true},
-		{Fault{Kind: RateLimited, Wait: wait, AsDate: true}, Throttled, true},
-		{Fault{Kind: RateLimited}, Throttled, false},
-		{Fault{Kind: WindowSpent, Wait: wait, Limit: 10}, Throttled, true},
-		{Fault{Kind: Unavailable, Wait: wait}, Throttled, true},
-		{Fault{Kind: Unavailable}, Throttled, false},
-		{Fault{Kind: OutOfQuota, Wait: wait}, QuotaSpent, false},
-		{Fault{Kind: TooLarge, Wait: wait}, Throttled, true},
-		{Fault{Kind: TooLarge}, Rejected, false},
-		{Fault{Kind: BadGateway, Wait: wait}, ServerError, false},
-		{Fault{Kind: BatchItemThrottled, Wait: wait}, Throttled, true},
+		{Refusal{Kind: RateLimited, Wait: wait}, provider.Throttled, true},
+		{Refusal{Kind: RateLimited, Wait: wait, AsDate: true}, provider.Throttled, true},
+		{Refusal{Kind: RateLimited}, provider.Throttled, false},
+		{Refusal{Kind: WindowSpent, Wait: wait, Limit: 10}, provider.Throttled, true},
+		{Refusal{Kind: Unavailable, Wait: wait}, provider.Throttled, true},
+		{Refusal{Kind: Unavailable}, provider.Throttled, false},
+		{Refusal{Kind: OutOfQuota, Wait: wait}, provider.QuotaSpent, false},
+		{Refusal{Kind: TooLarge, Wait: wait}, provider.Throttled, true},
+		{Refusal{Kind: TooLarge}, provider.Rejected, false},
+		{Refusal{Kind: BadGateway, Wait: wait}, provider.ServerError, false},
+		{Refusal{Kind: BatchItemThrottled, Wait: wait}, provider.Throttled, true},
 	}
-	eachSpeaker(t, func(t *testing.T, speaker Speaker, request *timeline.Request) {
-		for _, c := range faults {
-			c.Now = now
-			reading := readBack(t, request, speaker.Refuse(request, c.Fault))
+	eachResponder(t, func(t *testing.T, responder *Responder, request *timeline.Request) {
+		for _, c := range refusals {
+			c.Now = timelinetest.Now
+			reading := readBack(t, request, responder.Refuse(request, c.Refusal))
 			got := reading.Signal
 			if c.Kind == BatchItemThrottled && len(reading.Items) > 0 {
 				got = reading.Items[0].Signal
 			}
 			want := wait
-			if documented := speaker.DocumentedWait(); c.Kind == RateLimited && !c.hinted && documented > 0 {
+			if documented := responder.DocumentedWait(); c.Kind == RateLimited && !c.hinted && documented > 0 {
 				c.hinted, want = true, documented
 			}
-			if got.Kind != c.want || (got.Hint.Source != NoHint) != c.hinted || got.Unconfirmed || got.BadRetryAfter != "" ||
-				c.hinted && (got.Hint.Stated < want || got.Hint.Stated > want+second) {
-				t.Errorf("%+v reads as %+v", c.Fault, got)
+			if got.Kind != c.want || (got.Hint.Source != provider.NoHint) != c.hinted || got.Unconfirmed || got.BadRetryAfter != "" ||
+				c.hinted && (got.Hint.Stated < want || got.Hint.Stated > want+time.Second) {
+				t.Errorf("%+v reads as %+v", c.Refusal, got)
 			}
 		}
 	})
 }
 
 func TestSuccessesReadBack(t *testing.T) {
-	eachSpeaker(t, func(t *testing.T, speaker Speaker, request *timeline.Request) {
+	eachResponder(t, func(t *testing.T, responder *Responder, request *timeline.Request) {
 		for _, remaining := range []int{1, 0} {
-			reply := speaker.Succeed(request)
-			window := speaker.WindowHeaders(Fault{Wait: 9 * second, Limit: 5, Remaining: remaining, Now: now})
+			reply := responder.Succeed(request)
+			window := responder.WindowHeaders(Refusal{Wait: 9 * time.Second, Limit: 5, Remaining: remaining, Now: timelinetest.Now})
 			for name, values := range window {
 				reply.Header[name] = values
 			}
 			got := readBack(t, request, reply)
 			spent := remaining == 0 && len(window) > 0 && len(got.Items) == 0
-			if got.Signal.Kind != Success || (got.Signal.Hint.Source != NoHint) != spent {
+			if got.Signal.Kind != provider.Success || (got.Signal.Hint.Source != provider.NoHint) != spent {
 				t.Errorf("with %d remaining: %+v", remaining, got.Signal)
 			}
 		}
@@ -137,10 +148,20 @@ func TestSuccessesReadBack(t *testing.T) {
 
 func TestThrottledItemFailsItsDependants(t *testing.T) {
 	request := requestOf(batchRequest)
-	reply := NewSet().Speaker("", request).Refuse(request, Fault{Kind: BatchItemThrottled, Wait: second})
+	reply := For("", request).Refuse(request, Refusal{Kind: BatchItemThrottled, Wait: time.Second})
 	for i, item := range readBack(t, request, reply).Items {
 		if want := []int{429, 200, 424, 200}[i]; item.Status != want {
 			t.Errorf("item %d: status %d, want %d", i, item.Status, want)
 		}
 	}
+}
+
+func FuzzSucceed(f *testing.F) {
+	for text := range chosenBy {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		request := requestOf(text)
+		readBack(t, request, For("", request).Succeed(request))
+	})
 }

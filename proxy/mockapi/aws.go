@@ -1,4 +1,4 @@
-package provider
+package mockapi
 
 import (
 	"fmt"
@@ -6,18 +6,19 @@ import (
 	"net/url"
 	"strings"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
-var awsVoice = voice{
+var awsResponder = Responder{
 	name:    "aws",
-	hears:   isAWSRequest,
+	service: provider.AWS,
 	refuse:  refuseAsAWS,
 	succeed: succeedAsAWS,
 	noQuota: true,
 }
 
-func refuseAsAWS(request *timeline.Request, _ Fault, reply *Reply) {
+func refuseAsAWS(request *timeline.Request, _ Refusal, reply *Reply) {
 	message := http.StatusText(reply.Status)
 	code, throttled := strings.ReplaceAll(message, " ", ""), reply.Status == http.StatusTooManyRequests
 	switch {
@@ -56,11 +57,12 @@ func (r *Reply) setXML(body string) {
 }
 
 func isS3(request *timeline.Request) bool {
-	return strings.Contains(request.Header.Get("authorization"), "/s3/aws4_request") || containsAny("."+request.Host, ".s3.", ".s3-")
+	return strings.Contains(request.Header.Get("authorization"), "/s3/aws4_request") ||
+		strings.Contains("."+request.Host, ".s3.") || strings.Contains("."+request.Host, ".s3-")
 }
 
 // queryAction is the operation of a call in the Query protocol, made safe to
 // stand in XML.
 func queryAction(request *timeline.Request) string {
-	return url.QueryEscape(awsAction(view(request.Body.Data)))
+	return url.QueryEscape(provider.AWSAction(request))
 }

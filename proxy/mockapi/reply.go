@@ -1,4 +1,4 @@
-package provider
+package mockapi
 
 import (
 	"fmt"
@@ -13,34 +13,34 @@ import (
 // injectedID stands wherever an API would put an id of its own.
 const injectedID = "retrylint"
 
-func (f Fault) hinted() bool { return f.Wait > 0 && f.Kind != OutOfQuota && f.Kind != BadGateway }
+func (r Refusal) hinted() bool { return r.Wait > 0 && r.Kind != OutOfQuota && r.Kind != BadGateway }
 
 // seconds is the wait, rounded up so that a client that obeys is never early.
-func (f Fault) seconds() string {
-	return strconv.FormatInt(int64((f.Wait+time.Second-1)/time.Second), 10)
+func (r Refusal) seconds() string {
+	return strconv.FormatInt(int64((r.Wait+time.Second-1)/time.Second), 10)
 }
 
-func (f Fault) milliseconds() string {
-	return strconv.FormatInt((f.Wait + time.Millisecond - 1).Milliseconds(), 10)
+func (r Refusal) milliseconds() string {
+	return strconv.FormatInt((r.Wait + time.Millisecond - 1).Milliseconds(), 10)
 }
 
 // deadline is the end of the wait, rounded up to a second.
-func (f Fault) deadline() time.Time {
-	return f.Now.Add(f.Wait + time.Second - 1).Truncate(time.Second).UTC()
+func (r Refusal) deadline() time.Time {
+	return r.Now.Add(r.Wait + time.Second - 1).Truncate(time.Second).UTC()
 }
 
-func (f Fault) retryAfter() string {
-	if f.AsDate {
-		return f.deadline().Format(http.TimeFormat)
+func (r Refusal) retryAfter() string {
+	if r.AsDate {
+		return r.deadline().Format(http.TimeFormat)
 	}
-	return f.seconds()
+	return r.seconds()
 }
 
 // count sets a window's limit and remaining fields. The pattern has a %s for
 // those words.
-func (f Fault) count(header http.Header, pattern, reset string) {
-	header.Set(fmt.Sprintf(pattern, "limit"), strconv.Itoa(f.Limit))
-	header.Set(fmt.Sprintf(pattern, "remaining"), strconv.Itoa(f.Remaining))
+func (r Refusal) count(header http.Header, pattern, reset string) {
+	header.Set(fmt.Sprintf(pattern, "limit"), strconv.Itoa(r.Limit))
+	header.Set(fmt.Sprintf(pattern, "remaining"), strconv.Itoa(r.Remaining))
 	header.Set(fmt.Sprintf(pattern, "reset"), reset)
 }
 

@@ -1,4 +1,4 @@
-package provider
+package mockapi
 
 import (
 	"fmt"
@@ -8,19 +8,17 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
 // graphSuccess passes for an entity and for an empty collection.
 const graphSuccess = `{"id":"retrylint","displayName":"retrylint","value":[]}`
 
-var graphVoice = voice{
-	name: "graph",
-	hears: func(request *timeline.Request) bool {
-		return graph.serves(request.Host) || sharePoint.serves(request.Host) ||
-			strings.HasPrefix(request.Header.Get("sdkversion"), "graph-") || isJSONBatch(request)
-	},
-	refuse: func(_ *timeline.Request, _ Fault, reply *Reply) {
+var graphResponder = Responder{
+	name:    "graph",
+	service: provider.Graph,
+	refuse: func(_ *timeline.Request, _ Refusal, reply *Reply) {
 		reply.Header.Set("Request-Id", injectedID)
 		reply.Body = []byte(graphError(reply.Status))
 	},
@@ -34,32 +32,25 @@ func graphError(status int) string {
 	return fill(`{"error":{"code":%s,"message":%s,"innerError":{"request-id":"retrylint"}}}`, strings.ReplaceAll(text, " ", ""), text)
 }
 
-func isJSONBatch(request *timeline.Request) bool {
-	if !IsBatch(request) {
-		return false
-	}
-	entries, _ := batchRequests(request)
-	return len(entries) > 0
-}
+func isJSONBatch(request *timeline.Request) bool { return len(provider.BatchEntries(request)) > 0 }
 
-// batchReply answers every item. With a fault, the first is throttled.
-func batchReply(request *timeline.Request, fault *Fault) Reply {
+// batchReply answers every item. With a refusal, the first is throttled.
+func batchReply(request *timeline.Request, refusal *Refusal) Reply {
 	var replies, failed []string
 	hasFailed := func(id gjson.Result) bool { return slices.Contains(failed, strings.ToLower(id.String())) }
-	entries, _ := batchRequests(request)
-	for i, entry := range entries {
+	for i, entry := range provider.BatchEntries(request) {
 		status, hint, body := http.StatusOK, "", graphSuccess
 		switch {
-		case i == 0 && fault != nil:
+		case i == 0 && refusal != nil:
 			status = http.StatusTooManyRequests
-			if fault.hinted() {
-				hint = fill(`"Retry-After":%s,`, fault.retryAfter())
+			if refusal.hinted() {
+				hint = fill(`"Retry-After":%s,`, refusal.retryAfter())
 			}
 		case slices.ContainsFunc(entry.Get("dependsOn").Array(), hasFailed):
 			status = http.StatusFailedDependency
 		}
 		if status != http.StatusOK {
-			failed, body = append(failed, batchID(entry)), graphError(status)
+			failed, body = append(failed, provider.BatchID(entry)), graphError(status)
 		}
 		replies = append(replies, fmt.Sprintf(`{"id":%s,"status":%d,"headers":{%s"Content-Type":"application/json"},"body":%s}`,
 			fill("%s", entry.Get("id").String()), status, hint, body))

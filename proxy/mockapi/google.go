@@ -1,24 +1,22 @@
-package provider
+package mockapi
 
 import (
 	"net/http"
 	"strconv"
 	"strings"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
-var googleVoice = voice{
-	name: "google",
-	hears: func(request *timeline.Request) bool {
-		return !isOpenAISDK(request) && (google.serves(request.Host) || request.Header.Has("x-goog-api-client") ||
-			strings.HasSuffix(request.Path(), "enerateContent"))
-	},
+var googleResponder = Responder{
+	name:    "google",
+	service: provider.Google,
 	refuse:  refuseAsGoogle,
 	succeed: succeedAsGoogle,
 }
 
-func refuseAsGoogle(_ *timeline.Request, fault Fault, reply *Reply) {
+func refuseAsGoogle(_ *timeline.Request, refusal Refusal, reply *Reply) {
 	const detail = `{"@type":"type.googleapis.com/google.rpc.`
 	status, details := "UNAVAILABLE", ""
 	switch reply.Status {
@@ -27,10 +25,10 @@ func refuseAsGoogle(_ *timeline.Request, fault Fault, reply *Reply) {
 	case http.StatusRequestEntityTooLarge:
 		status = "INVALID_ARGUMENT"
 	}
-	if fault.Kind == OutOfQuota {
+	if refusal.Kind == OutOfQuota {
 		details = detail + `QuotaFailure","violations":[{"quotaId":"RequestsPerDayPerProject"}]}`
-	} else if fault.hinted() {
-		details = detail + `RetryInfo","retryDelay":"` + fault.seconds() + `s"}`
+	} else if refusal.hinted() {
+		details = detail + `RetryInfo","retryDelay":"` + refusal.seconds() + `s"}`
 	}
 	reply.setBody(`{"error":{"code":`+strconv.Itoa(reply.Status)+`,"message":%s,"status":%s,"details":[`+details+`]}}`,
 		http.StatusText(reply.Status), status)
@@ -39,10 +37,10 @@ func refuseAsGoogle(_ *timeline.Request, fault Fault, reply *Reply) {
 func succeedAsGoogle(request *timeline.Request) Reply {
 	const content = `{"candidates":[{"index":0,"content":{"role":"model","parts":[{"text":"OK"}]},"finishReason":"STOP"}],` +
 		`"usageMetadata":{"promptTokenCount":1,"candidatesTokenCount":1,"totalTokenCount":2}}`
-	switch colonVerb(request.Path()) {
-	case ":generateContent":
+	switch path := request.Path(); {
+	case strings.HasSuffix(path, ":generateContent"):
 		return jsonReply(http.StatusOK, content)
-	case ":streamGenerateContent":
+	case strings.HasSuffix(path, ":streamGenerateContent"):
 		if strings.Contains(request.Query(), "alt=sse") {
 			return streamReply(content)
 		}

@@ -1,33 +1,32 @@
-package provider
+package mockapi
 
 import (
 	"cmp"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
-var openAIVoice = voice{
-	name: "openai",
-	hears: func(request *timeline.Request) bool {
-		return openAI.serves(request.Host) || azureOpenAI.serves(request.Host) || isOpenAISDK(request) ||
-			strings.HasSuffix(request.Path(), "/chat/completions") || strings.HasSuffix(request.Path(), "/v1/embeddings")
-	},
+var openAIResponder = Responder{
+	name:    "openai",
+	service: provider.OpenAI,
 	refuse:  refuseAsOpenAI,
 	succeed: succeedAsOpenAI,
-	window: func(fault Fault, header http.Header) {
-		fault.count(header, "x-ratelimit-%s-requests", fault.Wait.Round(time.Millisecond).String())
+	window: func(refusal Refusal, header http.Header) {
+		refusal.count(header, "x-ratelimit-%s-requests", refusal.Wait.Round(time.Millisecond).String())
 	},
 }
 
-func refuseAsOpenAI(_ *timeline.Request, fault Fault, reply *Reply) {
+func refuseAsOpenAI(_ *timeline.Request, refusal Refusal, reply *Reply) {
 	message, kind, code := http.StatusText(reply.Status), "server_error", "server_error"
-	switch fault.Kind {
+	switch refusal.Kind {
 	case RateLimited, WindowSpent:
 		message, kind, code = "Rate limit reached on requests per min (RPM).", "requests", "rate_limit_exceeded"
 	case Unavailable:
@@ -38,21 +37,21 @@ func refuseAsOpenAI(_ *timeline.Request, fault Fault, reply *Reply) {
 		kind, code = "invalid_request_error", "request_too_large"
 	}
 	reply.setBody(`{"error":{"message":%s,"type":%s,"param":null,"code":%s}}`, message, kind, code)
-	if fault.hinted() && !fault.AsDate && fault.Wait%time.Second != 0 {
-		reply.Header.Set("Retry-After-Ms", fault.milliseconds())
+	if refusal.hinted() && !refusal.AsDate && refusal.Wait%time.Second != 0 {
+		reply.Header.Set("Retry-After-Ms", refusal.milliseconds())
 	}
 }
 
 // modelCall reads which model a request names and whether it wants a stream.
 func modelCall(request *timeline.Request) (model string, stream bool) {
-	body := view(request.Body.Data)
-	return cmp.Or(gjson.Get(body, "model").Str, injectedID),
-		gjson.Get(body, "stream").Bool() || isEventStream(request.Header.Get("accept"))
+	body := request.Body.Data
+	return cmp.Or(gjson.GetBytes(body, "model").Str, injectedID),
+		gjson.GetBytes(body, "stream").Bool() || provider.IsEventStream(request.Header.Get("accept"))
 }
 
 func succeedAsOpenAI(request *timeline.Request) Reply {
 	model, stream := modelCall(request)
-	switch lastSegment(request.Path()) {
+	switch path.Base(request.Path()) {
 	case "completions":
 		return completionReply(model, stream)
 	case "responses":

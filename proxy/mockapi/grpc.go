@@ -1,54 +1,55 @@
-package provider
+package mockapi
 
 import (
 	"encoding/base64"
 	"encoding/binary"
 	"net/http"
 
+	"retrylint/provider"
 	"retrylint/timeline"
 )
 
-var grpcVoice = voice{
+var grpcResponder = Responder{
 	name:    "grpc",
-	hears:   IsGRPC,
+	service: provider.GRPC,
 	refuse:  refuseAsGRPC,
 	succeed: succeedAsGRPC,
 }
 
 // refuseAsGRPC writes a trailers-only reply, the only kind that clients retry.
-func refuseAsGRPC(request *timeline.Request, fault Fault, reply *Reply) {
+func refuseAsGRPC(request *timeline.Request, refusal Refusal, reply *Reply) {
 	code, message := "8", http.StatusText(reply.Status)
 	switch {
-	case fault.Kind == Unavailable:
+	case refusal.Kind == Unavailable:
 		code = "14"
-	case fault.Kind == BadGateway:
+	case refusal.Kind == BadGateway:
 		code = "13"
-	case fault.Kind == TooLarge && !fault.hinted():
+	case refusal.Kind == TooLarge && !refusal.hinted():
 		message = "received message larger than max"
 	}
 	*reply = grpcReply(request)
-	reply.Header.Set(grpcStatusField, code)
+	reply.Header.Set(provider.GRPCStatusField, code)
 	reply.Header.Set("Grpc-Message", message)
-	if fault.Kind == OutOfQuota {
-		reply.Header.Set(grpcPushbackField, "-1")
-	} else if fault.hinted() {
-		reply.Header.Set(grpcPushbackField, fault.milliseconds())
+	if refusal.Kind == OutOfQuota {
+		reply.Header.Set(provider.GRPCPushbackField, "-1")
+	} else if refusal.hinted() {
+		reply.Header.Set(provider.GRPCPushbackField, refusal.milliseconds())
 	}
 }
 
 // succeedAsGRPC sends one empty message, which is valid for every message type.
 func succeedAsGRPC(request *timeline.Request) Reply {
 	reply := grpcReply(request)
-	reply.Body = make([]byte, grpcFrameHead)
+	reply.Body = make([]byte, provider.GRPCFrameHead)
 	contentType := reply.Header.Get("Content-Type")
-	if !isGRPCWeb(contentType) {
+	if !provider.IsGRPCWeb(contentType) {
 		reply.Header.Set(http.TrailerPrefix+"Grpc-Status", "0")
 		return reply
 	}
-	const trailers = grpcStatusField + ":0\r\n"
-	reply.Body = binary.BigEndian.AppendUint32(append(reply.Body, webTrailersFlag), uint32(len(trailers)))
+	const trailers = provider.GRPCStatusField + ":0\r\n"
+	reply.Body = binary.BigEndian.AppendUint32(append(reply.Body, provider.GRPCWebTrailersFlag), uint32(len(trailers)))
 	reply.Body = append(reply.Body, trailers...)
-	if isGRPCWebText(contentType) {
+	if provider.IsGRPCWebText(contentType) {
 		reply.Body = base64.StdEncoding.AppendEncode(nil, reply.Body)
 	}
 	return reply
@@ -56,7 +57,7 @@ func succeedAsGRPC(request *timeline.Request) Reply {
 
 func grpcReply(request *timeline.Request) Reply {
 	contentType := request.Header.Get("content-type")
-	if !isGRPC(contentType) {
+	if !provider.IsGRPC(request) {
 		contentType = "application/grpc"
 	}
 	return Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}}
