@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"retrylint/internal/netwrite"
 )
 
 func TestFraming(t *testing.T) {
@@ -198,7 +200,7 @@ func TestEndings(t *testing.T) {
 			client.send(get("/a"))
 			server.reset()
 			w.wait(time.Minute)
-			client.next, server.next = client.next+1000, server.next+1000
+			client.Next, server.Next = client.Next+1000, server.Next+1000
 			client.send(get("/b"))
 			server.send(reply(200, ""))
 		}, "GET /a dropped, GET /b 200"},
@@ -293,7 +295,7 @@ func TestLoss(t *testing.T) {
 		{"the end of a head, to the snap length", func(w *wire, client, server *peer) {
 			client.send(get("/a"))
 			server.send(reply(429, ""))
-			w.packets[4].cut = 10
+			w.packets[4].Cut = 10
 			client.send(get("/b"))
 			server.send(reply(200, ""))
 		}, "GET /a lost, GET /b 200, !short-packets, !gap"},
@@ -304,7 +306,7 @@ func TestHandshakes(t *testing.T) {
 	// answerAgain is a second SYN-ACK, which starts the server's numbers elsewhere.
 	answerAgain := func(w *wire, shift uint32, place int) {
 		again := w.packets[1]
-		again.seq += shift
+		again.Seq += shift
 		w.packets = slices.Insert(w.packets, place, again)
 	}
 	for _, shift := range []uint32{1 << 24, 1 << 31, 1<<32 - 1<<24} {
@@ -321,8 +323,8 @@ func TestHandshakes(t *testing.T) {
 		client.send(get("/a"))
 		server.send(reply(429, ""))
 		w.wait(time.Minute)
-		client.next, server.next = client.next+1<<24, server.next+1<<24
-		server.emit("SA", "")
+		client.Next, server.Next = client.Next+1<<24, server.Next+1<<24
+		server.emit(netwrite.SYN|netwrite.ACK, "")
 		client.send(get("/b"))
 		server.send(reply(200, ""))
 		w.packets = w.packets[3:]

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,12 +18,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/layers"
-	"github.com/gopacket/gopacket/pcapgo"
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 	"github.com/quic-go/quic-go/testutils/simnet"
+
+	"retrylint/internal/netwrite"
 )
 
 type datagram struct {
@@ -128,23 +128,19 @@ func encodeDatagrams(tb testing.TB, datagrams []datagram) []byte {
 	return encodeDatagramsTo(tb, 443, datagrams)
 }
 
-func encodeDatagramsTo(tb testing.TB, port layers.UDPPort, datagrams []datagram) []byte {
+func encodeDatagramsTo(tb testing.TB, port uint16, datagrams []datagram) []byte {
 	tb.Helper()
 	var file bytes.Buffer
-	writer := pcapgo.NewWriter(&file)
-	_ = writer.WriteFileHeader(1<<18, layers.LinkTypeRaw)
+	writer := netwrite.NewPcap(&file)
 	for i, d := range datagrams {
-		ip := &layers.IPv4{Version: 4, Protocol: layers.IPProtocolUDP, SrcIP: net.IP{10, 0, 0, 1}, DstIP: net.IP{10, 0, 0, 2}}
-		udp := &layers.UDP{SrcPort: 40000, DstPort: port}
+		src, dst := netip.MustParseAddrPort("10.0.0.1:40000"), netip.AddrPortFrom(netip.MustParseAddr("10.0.0.2"), port)
 		if !d.fromClient {
-			ip.SrcIP, ip.DstIP, udp.SrcPort, udp.DstPort = ip.DstIP, ip.SrcIP, udp.DstPort, udp.SrcPort
+			src, dst = dst, src
 		}
-		buffer := gopacket.NewSerializeBuffer()
-		if err := gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, ip, udp, gopacket.Payload(d.payload)); err != nil {
-			tb.Fatal(err)
-		}
-		size := len(buffer.Bytes())
-		_ = writer.WritePacket(gopacket.CaptureInfo{Timestamp: epoch.Add(time.Duration(i) * time.Millisecond), CaptureLength: size, Length: size}, buffer.Bytes())
+		writer.UDP(epoch.Add(time.Duration(i)*time.Millisecond), src, dst, d.payload)
+	}
+	if err := writer.Flush(); err != nil {
+		tb.Fatal(err)
 	}
 	return file.Bytes()
 }

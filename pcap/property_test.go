@@ -8,10 +8,16 @@ import (
 	"testing"
 	"time"
 
+	"retrylint/internal/testenv"
 	"retrylint/timeline"
 )
 
-const seeds = 100
+func seeds() uint64 {
+	if testenv.IsLong() {
+		return 200
+	}
+	return 25
+}
 
 // randomTraffic has connections whose every request names the status that it
 // gets, so that a wrong pairing shows.
@@ -66,10 +72,10 @@ func split(random *rand.Rand, text string, most int) (pieces []string) {
 
 func resegment(random *rand.Rand, packets []packet) (changed []packet) {
 	for _, p := range packets {
-		for _, piece := range split(random, p.data, 40) {
-			p.data = piece
+		for _, piece := range split(random, string(p.Payload), 40) {
+			p.Payload = []byte(piece)
 			changed = append(changed, p)
-			p.seq += uint32(len(piece))
+			p.Seq += uint32(len(piece))
 		}
 	}
 	return changed
@@ -101,14 +107,14 @@ func drop(random *rand.Rand, packets []packet) []packet {
 func snap(random *rand.Rand, packets []packet) []packet {
 	packets, length := slices.Clone(packets), random.IntN(100)
 	for i := range packets {
-		packets[i].cut = max(len(packets[i].data)-length, 0)
+		packets[i].Cut = max(len(packets[i].Payload)-length, 0)
 	}
 	return packets
 }
 
 func oneSided(random *rand.Rand, packets []packet) []packet {
 	fromServer := random.IntN(2) == 0
-	return slices.DeleteFunc(slices.Clone(packets), func(p packet) bool { return (p.src.Port() == 8080) == fromServer })
+	return slices.DeleteFunc(slices.Clone(packets), func(p packet) bool { return (p.Src.Port() == 8080) == fromServer })
 }
 
 type change func(*rand.Rand, []packet) []packet
@@ -121,7 +127,7 @@ func forEachSeed(t *testing.T, changes map[string]change, check func(t *testing.
 	t.Helper()
 	for name, change := range changes {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(seeds) {
+			for seed := range seeds() {
 				random := rand.New(rand.NewPCG(seed, 0))
 				packets := randomTraffic(random)
 				if check(t, read(t, packets), read(t, change(random, packets))); t.Failed() {

@@ -356,10 +356,10 @@ func TestTLSInsideConnectTunnel(t *testing.T) {
 	client.send("CONNECT api.test:443 HTTP/1.1\r\n\r\n")
 	server.send("HTTP/1.1 200 OK\r\n\r\n")
 	for _, p := range packets {
-		if p.dst == server.address {
-			client.send(p.data)
+		if p.Dst == server.Address {
+			client.send(string(p.Payload))
 		} else {
-			server.send(p.data)
+			server.send(string(p.Payload))
 		}
 	}
 	if got := decrypt(t, encode(t, w.packets), keys).summary(); !strings.HasSuffix(got, " 200, "+threeCalls) {

@@ -4,17 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/layers"
-	"github.com/gopacket/gopacket/pcapgo"
-
+	"retrylint/internal/netwrite"
 	"retrylint/pcap"
 	"retrylint/timeline"
 )
@@ -23,14 +19,8 @@ var epoch = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 
 // A packet is a TCP segment that tests can rearrange before it is encoded.
 type packet struct {
-	at       time.Duration
-	src, dst netip.AddrPort
-	seq, ack uint32
-	// flags has S, A, F and R for SYN, ACK, FIN and RST.
-	flags string
-	data  string
-	// cut is how many bytes the snap length removes.
-	cut int
+	netwrite.Segment
+	at time.Duration
 }
 
 // A wire records conversations, with a millisecond between packets.
@@ -42,17 +32,16 @@ type wire struct {
 }
 
 type peer struct {
-	wire    *wire
-	address netip.AddrPort
-	next    uint32
-	other   *peer
+	netwrite.End
+	wire  *wire
+	other *peer
 }
 
 // join returns the ends of a connection whose handshake is not recorded.
 func (w *wire) join(clientAddress, serverAddress string) (client, server *peer) {
 	// The client's numbers wrap around within its first request.
-	client = &peer{wire: w, address: netip.MustParseAddrPort(clientAddress), next: 1<<32 - 20}
-	server = &peer{wire: w, address: netip.MustParseAddrPort(serverAddress), next: uint32(len(w.packets)) * 1_000_003, other: client}
+	client = &peer{wire: w, End: netwrite.End{Address: netip.MustParseAddrPort(clientAddress), Next: 1<<32 - 20}}
+	server = &peer{wire: w, End: netwrite.End{Address: netip.MustParseAddrPort(serverAddress), Next: uint32(len(w.packets)) * 1_000_003}, other: client}
 	client.other = server
 	return client, server
 }
@@ -61,9 +50,9 @@ func (w *wire) dial() (client, server *peer) { return w.dialFrom("10.0.0.1:40000
 
 func (w *wire) dialFrom(address string) (client, server *peer) {
 	client, server = w.join(address, "10.0.0.2:8080")
-	client.emit("S", "")
-	server.emit("SA", "")
-	client.emit("A", "")
+	client.emit(netwrite.SYN, "")
+	server.emit(netwrite.SYN|netwrite.ACK, "")
+	client.emit(netwrite.ACK, "")
 	return client, server
 }
 
@@ -76,26 +65,22 @@ func (w *wire) lose(traffic func()) {
 	w.dropping = false
 }
 
-func (p *peer) emit(flags, data string) {
+func (p *peer) emit(flags netwrite.Flags, data string) {
 	w := p.wire
 	w.now += time.Millisecond
-	if !w.dropping {
-		w.packets = append(w.packets, packet{at: w.now, src: p.address, dst: p.other.address, seq: p.next, ack: p.other.next, flags: flags, data: data})
-	}
-	p.next += uint32(len(data))
-	if strings.ContainsAny(flags, "SF") {
-		p.next++
+	if segment := p.Send(&p.other.End, flags, []byte(data)); !w.dropping {
+		w.packets = append(w.packets, packet{segment, w.now})
 	}
 }
 
 func (p *peer) send(pieces ...string) {
 	for _, piece := range pieces {
-		p.emit("A", piece)
+		p.emit(netwrite.ACK, piece)
 	}
 }
 
-func (p *peer) close() { p.emit("FA", "") }
-func (p *peer) reset() { p.emit("R", "") }
+func (p *peer) close() { p.emit(netwrite.FIN|netwrite.ACK, "") }
+func (p *peer) reset() { p.emit(netwrite.RST, "") }
 
 func get(target string) string { return "GET " + target + " HTTP/1.1\r\nHost: api.test\r\n\r\n" }
 
@@ -107,37 +92,15 @@ func reply(status int, body string) string {
 	return fmt.Sprintf("HTTP/1.1 %d X\r\nContent-Length: %d\r\n\r\n%s", status, len(body), body)
 }
 
-func (p packet) frame(tb testing.TB) []byte {
-	tb.Helper()
-	has := func(flag string) bool { return strings.Contains(p.flags, flag) }
-	buffer := gopacket.NewSerializeBuffer()
-	err := gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true},
-		&layers.Ethernet{SrcMAC: make(net.HardwareAddr, 6), DstMAC: make(net.HardwareAddr, 6), EthernetType: layers.EthernetTypeIPv4},
-		&layers.IPv4{Version: 4, Protocol: layers.IPProtocolTCP, SrcIP: p.src.Addr().AsSlice(), DstIP: p.dst.Addr().AsSlice()},
-		&layers.TCP{
-			SrcPort: layers.TCPPort(p.src.Port()), DstPort: layers.TCPPort(p.dst.Port()), Seq: p.seq, Ack: p.ack,
-			SYN: has("S"), ACK: has("A"), FIN: has("F"), RST: has("R"),
-		},
-		gopacket.Payload(p.data))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return buffer.Bytes()
-}
-
 func encode(tb testing.TB, packets []packet) []byte {
 	tb.Helper()
 	var file bytes.Buffer
-	writer := pcapgo.NewWriter(&file)
-	if err := writer.WriteFileHeader(1<<18, layers.LinkTypeEthernet); err != nil {
-		tb.Fatal(err)
-	}
+	writer := netwrite.NewPcap(&file)
 	for _, p := range packets {
-		frame := p.frame(tb)
-		info := gopacket.CaptureInfo{Timestamp: epoch.Add(p.at), CaptureLength: len(frame) - p.cut, Length: len(frame)}
-		if err := writer.WritePacket(info, frame[:info.CaptureLength]); err != nil {
-			tb.Fatal(err)
-		}
+		writer.TCP(epoch.Add(p.at), p.Segment)
+	}
+	if err := writer.Flush(); err != nil {
+		tb.Fatal(err)
 	}
 	return file.Bytes()
 }

@@ -5,24 +5,15 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/layers"
-	"github.com/gopacket/gopacket/pcapgo"
-
 	"retrylint/bench/internal/workload"
+	"retrylint/internal/netwrite"
 )
 
 // HTTP1 is a pcap with one keep-alive connection for each worker.
 func HTTP1(file, _ io.Writer) Recording { return newPcap(file, openHTTP1) }
 
 // HTTP1NG is HTTP1 as pcapng.
-func HTTP1NG(file, _ io.Writer) Recording {
-	p := newPacketFile(file, openHTTP1)
-	writer, err := pcapgo.NewNgWriter(p.output, layers.LinkTypeEthernet)
-	p.check(err)
-	p.packets, p.flushPackets = writer, writer.Flush
-	return p
-}
+func HTTP1NG(file, _ io.Writer) Recording { return newPacketFile(file, netwrite.NewPcapNG, openHTTP1) }
 
 // A session carries the exchanges of one connection.
 type session interface {
@@ -35,23 +26,19 @@ type opener func(w *wire, number int) session
 
 type packetFile struct {
 	wire
-	flushPackets func() error
-	open         opener
+	open opener
 	// workersPerSession is more than 1 where requests are multiplexed.
 	workersPerSession int
 	sessions          []session
 }
 
-func newPacketFile(file io.Writer, open opener) *packetFile {
-	return &packetFile{wire: wire{output: newOutput(file), frame: gopacket.NewSerializeBuffer()}, open: open, workersPerSession: 1}
+func newPacketFile(file io.Writer, format func(io.Writer) *netwrite.Writer, open opener) *packetFile {
+	out := newOutput(file)
+	return &packetFile{wire: wire{output: out, packets: format(out)}, open: open, workersPerSession: 1}
 }
 
 func newPcap(file io.Writer, open opener) *packetFile {
-	p := newPacketFile(file, open)
-	writer := pcapgo.NewWriter(p.output)
-	p.check(writer.WriteFileHeader(262144, layers.LinkTypeEthernet))
-	p.packets = writer
-	return p
+	return newPacketFile(file, netwrite.NewPcap, open)
 }
 
 func (p *packetFile) Record(round []workload.Exchange) {
@@ -77,9 +64,7 @@ func (p *packetFile) Close() error {
 	for _, s := range p.sessions {
 		s.close()
 	}
-	if p.flushPackets != nil {
-		p.check(p.flushPackets())
-	}
+	p.check(p.packets.Flush())
 	return p.flush()
 }
 

@@ -1,12 +1,11 @@
 package capture
 
 import (
-	"net"
+	"net/netip"
 	"slices"
 	"time"
 
-	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/layers"
+	"retrylint/internal/netwrite"
 )
 
 // segmentSize is what fits in an Ethernet frame beside the usual TCP options.
@@ -19,38 +18,32 @@ const (
 	server
 )
 
-type packetWriter interface {
-	WritePacket(gopacket.CaptureInfo, []byte) error
-}
-
 // A wire is the network that all connections of a capture share.
 type wire struct {
 	*output
-	packets packetWriter
-	frame   gopacket.SerializeBuffer
+	packets *netwrite.Writer
 	now     time.Time
 }
 
-// A tcpConn writes the packets of one connection. Its arrays are by side.
+// A tcpConn writes the packets of one connection.
 type tcpConn struct {
-	wire    *wire
-	address [2]net.IP
-	port    [2]layers.TCPPort
-	next    [2]uint32
+	wire *wire
+	// peers is by side.
+	peers [2]netwrite.End
 }
 
 // dial opens the connection with this number.
-func (w *wire) dial(number int, port layers.TCPPort) *tcpConn {
+func (w *wire) dial(number int, port uint16) *tcpConn {
 	const firstPort, ports = 10_000, 50_000
-	c := &tcpConn{
-		wire:    w,
-		address: [2]net.IP{{10, 0, 0, byte(1 + number/ports)}, {192, 0, 2, 10}},
-		port:    [2]layers.TCPPort{layers.TCPPort(firstPort + number%ports), port},
-		next:    [2]uint32{uint32(number) * 2654435761, uint32(number) * 40503},
-	}
-	c.packet(client, layers.TCP{SYN: true}, nil)
-	c.packet(server, layers.TCP{SYN: true, ACK: true}, nil)
-	c.packet(client, layers.TCP{ACK: true}, nil)
+	from := netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, 0, 0, byte(1 + number/ports)}), uint16(firstPort+number%ports))
+	to := netip.AddrPortFrom(netip.AddrFrom4([4]byte{192, 0, 2, 10}), port)
+	c := &tcpConn{wire: w, peers: [2]netwrite.End{
+		{Address: from, Next: uint32(number) * 2654435761},
+		{Address: to, Next: uint32(number) * 40503},
+	}}
+	c.packet(client, netwrite.SYN, nil)
+	c.packet(server, netwrite.SYN|netwrite.ACK, nil)
+	c.packet(client, netwrite.ACK, nil)
 	return c
 }
 
@@ -60,37 +53,23 @@ func (c *tcpConn) send(from side, data []byte) {
 	count := 0
 	for segment := range slices.Chunk(data, segmentSize) {
 		count++
-		c.packet(from, layers.TCP{ACK: true, PSH: count*segmentSize >= len(data)}, segment)
+		flags := netwrite.ACK
+		if count*segmentSize >= len(data) {
+			flags |= netwrite.PSH
+		}
+		c.packet(from, flags, segment)
 		if count%8 == 0 {
-			c.packet(1-from, layers.TCP{ACK: true}, nil)
+			c.packet(1-from, netwrite.ACK, nil)
 		}
 	}
 }
 
 func (c *tcpConn) close() {
-	c.packet(client, layers.TCP{FIN: true, ACK: true}, nil)
-	c.packet(server, layers.TCP{FIN: true, ACK: true}, nil)
-	c.packet(client, layers.TCP{ACK: true}, nil)
+	c.packet(client, netwrite.FIN|netwrite.ACK, nil)
+	c.packet(server, netwrite.FIN|netwrite.ACK, nil)
+	c.packet(client, netwrite.ACK, nil)
 }
 
-func (c *tcpConn) packet(from side, tcp layers.TCP, payload []byte) {
-	to, w := 1-from, c.wire
-	ethernet := layers.Ethernet{
-		SrcMAC: net.HardwareAddr{2, 0, 0, 0, 0, byte(from)}, DstMAC: net.HardwareAddr{2, 0, 0, 0, 0, byte(to)},
-		EthernetType: layers.EthernetTypeIPv4,
-	}
-	ip := layers.IPv4{Version: 4, TTL: 64, Id: uint16(c.next[from]), Protocol: layers.IPProtocolTCP, SrcIP: c.address[from], DstIP: c.address[to]}
-	tcp.SrcPort, tcp.DstPort, tcp.Seq, tcp.Window = c.port[from], c.port[to], c.next[from], 65535
-	if tcp.ACK {
-		tcp.Ack = c.next[to]
-	}
-	c.next[from] += uint32(len(payload))
-	if tcp.SYN || tcp.FIN {
-		c.next[from]++
-	}
-	w.check(tcp.SetNetworkLayerForChecksum(&ip))
-	options := gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}
-	w.check(gopacket.SerializeLayers(w.frame, options, &ethernet, &ip, &tcp, gopacket.Payload(payload)))
-	frame := w.frame.Bytes()
-	w.check(w.packets.WritePacket(gopacket.CaptureInfo{Timestamp: w.now, CaptureLength: len(frame), Length: len(frame)}, frame))
+func (c *tcpConn) packet(from side, flags netwrite.Flags, payload []byte) {
+	c.wire.packets.TCP(c.wire.now, c.peers[from].Send(&c.peers[1-from], flags, payload))
 }

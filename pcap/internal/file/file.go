@@ -1,6 +1,7 @@
 // Package file cuts pcap and pcapng bytes into records, without copying them.
 // gopacket's pcapgo does not serve here: it keeps the TLS secrets of a pcapng
-// file to itself, and copies every packet.
+// file to itself, and its zero-copy read lends one packet at a time, while
+// ours go to another goroutine in batches.
 package file
 
 import (
