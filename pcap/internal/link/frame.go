@@ -27,7 +27,6 @@ const (
 	etherTypeNSH      = 0x894f
 	etherTypeArista   = 0xd28b
 	pppIPv4, pppIPv6  = 0x21, 0x57
-	pppMPLS           = "\x02\x81"
 	nflogPayloadField = 9
 )
 
@@ -48,7 +47,7 @@ func linkStep(linkType layers.LinkType) step {
 	case linkPKTAP, linkPKTAPDarwin:
 		return (*Decoder).decodePKTAP
 	case layers.LinkTypePPP, layers.LinkTypePPP_HDLC:
-		return (*Decoder).decodeSerial
+		return (*Decoder).decodePPP
 	case linkCiscoHDLC:
 		return (*Decoder).decodeCiscoHDLC
 	case linkPPI:
@@ -154,14 +153,6 @@ func (d *Decoder) decodePPPoE(data []byte) (step, []byte) {
 	return d.skip(6, (*Decoder).decodePPP, data)
 }
 
-// decodeSerial tells PPP from Cisco HDLC, which is captured under its link types.
-func (d *Decoder) decodeSerial(data []byte) (step, []byte) {
-	if len(data) > 0 && data[0]&0x7f == 0x0f {
-		return d.decodeCiscoHDLC(data)
-	}
-	return d.decodePPP(data)
-}
-
 // decodePPP allows for a sender that leaves out the constant leading bytes.
 func (d *Decoder) decodePPP(data []byte) (step, []byte) {
 	data = bytes.TrimPrefix(bytes.TrimPrefix(data, []byte{0xff, 0x03}), []byte{0})
@@ -170,8 +161,6 @@ func (d *Decoder) decodePPP(data []byte) (step, []byte) {
 		return d.settle(Malformed)
 	case data[0] == pppIPv4 || data[0] == pppIPv6:
 		return (*Decoder).decodeIP, data[1:]
-	case bytes.HasPrefix(data, []byte(pppMPLS)):
-		return (*Decoder).decodeMPLS, data[len(pppMPLS):]
 	case data[0] == 0x80 || data[0]&0xf0 == 0xc0: // control protocols
 		return d.settle(Irrelevant)
 	}

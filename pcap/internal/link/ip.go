@@ -31,13 +31,11 @@ func protocolStep(protocol layers.IPProtocol) step {
 		return (*Decoder).decodeIPv6Fragment
 	case layers.IPProtocolAH:
 		return (*Decoder).decodeAH
-	case layers.IPProtocolMPLSInIP:
-		return (*Decoder).decodeMPLS
 	case layers.IPProtocolEtherIP:
 		return (*Decoder).decodeEtherIP
 	case protocolEthernet:
 		return (*Decoder).decodeEthernet
-	case layers.IPProtocolESP, protocolIPComp, protocolL2TP:
+	case layers.IPProtocolESP, layers.IPProtocolMPLSInIP, protocolIPComp, protocolL2TP:
 		return (*Decoder).opaque
 	}
 	return (*Decoder).irrelevant

@@ -62,15 +62,11 @@ var frames = []struct {
 	{"L2TP with every option", 101, ipv4(17, udp(1701, "\x4a\x02"+zeros(10)+number(3)+zeros(3)+"\x21"+inner)), wantIPv4},
 	{"NSH in VXLAN-GPE", 101, ipv4(17, udp(4790, "\x0c\x00\x00\x04"+zeros(4)+"\x00\x02\x02\x01"+zeros(4)+inner)), wantIPv4},
 	{"NSH", 1, ether(0x894f) + "\x00\x06\x01\x03" + zeros(20) + ether(0x800) + inner, wantIPv4},
-	{"MPLS in UDP", 101, ipv4(17, udp(6635, "\x00\x00\x01\x00"+inner)), wantIPv4},
-	{"MPLS in IP", 101, ipv4(137, "\x00\x00\x01\x00"+inner), wantIPv4},
-	{"MPLS in PPP", 9, "\xff\x03" + number(0x281) + "\x00\x00\x01\x00" + inner, wantIPv4},
 	{"EtherIP", 101, ipv4(97, "\x30\x00"+ether(0x800)+inner), wantIPv4},
 	{"Ethernet in IP", 101, ipv4(143, ether(0x800)+inner), wantIPv4},
 	{"FabricPath", 1, ether(0x8903) + zeros(2) + ether(0x800) + inner, wantIPv4},
 	{"Arista's short time", 1, ether(0xd28b) + number(1) + number(0x20) + zeros(6) + number(0x800) + inner, wantIPv4},
 	{"Arista's long time", 1, ether(0xd28b) + number(1) + number(0x110) + zeros(8) + number(0x800) + inner, wantIPv4},
-	{"Cisco HDLC captured as PPP", 9, "\x0f\x00" + number(0x800) + inner, wantIPv4},
 	{"authentication header", 101, ipv4(51, "\x06\x01"+zeros(10)+segment), wantIPv4},
 	{"PPP", 9, "\xff\x03" + number(0x21) + inner, wantIPv4},
 	{"Cisco HDLC", 104, zeros(2) + number(0x800) + inner, wantIPv4},
@@ -103,14 +99,18 @@ func TestDecode(t *testing.T) {
 
 func TestUnreadFramesSayWhy(t *testing.T) {
 	for frame, want := range map[string]Kind{
-		ether(0x806) + zeros(28):                                    Irrelevant,
-		ether(0x800) + inner[:30]:                                   Malformed,
-		ether(0x800) + ipv4(50, zeros(8)):                           Opaque,
-		ether(0x800) + ipv4(115, zeros(8)):                          Opaque,
-		ether(0x800) + ipv4(17, udp(1701, number(3)+zeros(8))):      Opaque,
-		ether(0x800) + ipv4(17, udp(1701, number(0xc802)+zeros(8))): UDP,
-		ether(0x800) + ipv4(17, udp(4500, number(1)+zeros(8))):      Opaque,
-		ether(0x800) + ipv4(17, udp(4500, zeros(8))):                UDP,
+		ether(0x806) + zeros(28):                                              Irrelevant,
+		ether(0x800) + inner[:30]:                                             Malformed,
+		ether(0x800) + ipv4(50, zeros(8)):                                     Opaque,
+		ether(0x800) + ipv4(137, "\x00\x00\x01\x00"+inner):                    Opaque,
+		ether(0x800) + ipv4(17, udp(6635, "\x00\x00\x01\x00"+inner)):          Opaque,
+		ether(0x8864) + zeros(6) + number(0x281) + "\x00\x00\x01\x00" + inner: Opaque,
+		ether(0x8864) + zeros(6) + "\x0f\x00" + number(0x800) + inner:         Opaque,
+		ether(0x800) + ipv4(115, zeros(8)):                                    Opaque,
+		ether(0x800) + ipv4(17, udp(1701, number(3)+zeros(8))):                Opaque,
+		ether(0x800) + ipv4(17, udp(1701, number(0xc802)+zeros(8))):           UDP,
+		ether(0x800) + ipv4(17, udp(4500, number(1)+zeros(8))):                Opaque,
+		ether(0x800) + ipv4(17, udp(4500, zeros(8))):                          UDP,
 	} {
 		var p Packet
 		if new(Decoder).Decode(layers.LinkTypeEthernet, []byte(frame), &p); p.Kind != want {

@@ -48,7 +48,7 @@ func (d *Decoder) openTunnel(udp *layers.UDP) (step, []byte) {
 			return (*Decoder).decodeIP, gtp.Payload
 		}
 	case mplsPort:
-		return (*Decoder).decodeMPLS, data
+		return (*Decoder).opaque, data
 	}
 	// These two answer to whichever port the client used.
 	switch {
