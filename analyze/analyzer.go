@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/link"
 	"retrylint/provider"
 	"retrylint/timeline"
 )
@@ -17,15 +19,15 @@ const sweepInterval = 5 * time.Second
 // which they completed. It is a timeline.Sink, and not safe for concurrent use.
 type Analyzer struct {
 	settings  Settings
-	tolerance time.Duration
-	describer *describer
-	endpoints *endpoints
-	threads   *threads
+	describer *attempt.Describer
+	linker    *link.Linker
+	tallies   *tallies
 	limits    *limits
 	gaps      gaps
-	obeyed    obediences
+	honoured  honouredHints
 	judge     *judge
-	live      live
+	// shown is how many of the judge's verdicts Provisional has looked at.
+	shown int
 
 	summary   Summary
 	coverage  timeline.Coverage
@@ -38,29 +40,30 @@ type Analyzer struct {
 
 // New returns an analyzer that runs the rules.
 func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
-	return &Analyzer{
-		settings: settings, tolerance: DefaultThresholds().Tolerance,
-		describer: newDescriber(dialects, settings), endpoints: newEndpoints(settings.InScope),
-		threads: newThreads(), limits: newLimits(), obeyed: obediences{}, judge: newJudge(rules, settings.Pedantic),
+	a := &Analyzer{
+		settings: settings, describer: attempt.NewDescriber(dialects, settings.Options), tallies: &tallies{},
+		limits: newLimits(), honoured: honouredHints{},
 	}
+	a.linker = link.New(func(next *attempt.Attempt) time.Duration { return a.tuning(next).Tolerance })
+	a.judge = newJudge(rules, a.tallies, settings.Pedantic)
+	return a
 }
 
 // Exchange takes the next exchange.
 func (a *Analyzer) Exchange(exchange *timeline.Exchange) {
-	var attempt Attempt
-	if a.describe(exchange, &attempt) {
-		a.add(&attempt)
+	var next attempt.Attempt
+	if a.describe(exchange, &next) {
+		a.add(&next)
 	}
 }
 
-func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool {
-	request := &exchange.Request
-	site := a.endpoints.site(request.Host)
-	if !site.inScope {
+func (a *Analyzer) describe(exchange *timeline.Exchange, next *attempt.Attempt) bool {
+	host := a.describer.Host(exchange.Request.Host)
+	if !host.InScope {
 		return false
 	}
 	note := func(kind timeline.NoteKind, detail string) {
-		a.coverage.Add(timeline.Note{Kind: kind, Detail: detail, Host: site.host, Origin: exchange.Origin})
+		a.coverage.Add(timeline.Note{Kind: kind, Detail: detail, Host: host.Name, Origin: exchange.Origin})
 	}
 	switch {
 	case exchange.Sent == 0:
@@ -73,7 +76,7 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 	if !exchange.Judgeable() {
 		return false
 	}
-	facts, unread, err := a.describer.facts(exchange)
+	unread, err := a.describer.Describe(exchange, host, next)
 	if err != nil {
 		note(timeline.UnreadableEntry, err.Error())
 		return false
@@ -81,17 +84,6 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 	if unread.Kind != "" {
 		note(unread.Kind, unread.Detail)
 	}
-	*attempt = Attempt{
-		Facts:  facts,
-		Issued: cmp.Or(exchange.Issued, exchange.Sent), Sent: exchange.Sent, Answered: max(exchange.Received, exchange.Sent),
-		Status: int16(exchange.Response.Status), Outcome: outcomeOf(exchange),
-		protocol: exchange.Protocol, secure: request.Scheme == "https", connection: exchange.Connection,
-		site: site, target: request.Target, origin: exchange.Origin, code: exchange.Code,
-	}
-	if attempt.Signal.InBody {
-		attempt.Answered = max(attempt.Answered, exchange.Finished)
-	}
-	a.endpoints.place(attempt, request.Method)
 	return true
 }
 
@@ -99,7 +91,7 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, attempt *Attempt) bool 
 func (a *Analyzer) Note(note timeline.Note) {
 	// A handshake that names no server was made to the address itself.
 	hostKnown := isName(note.Host) || note.Kind.Encrypted() && note.Kind != timeline.Undecryptable
-	if hostKnown && !a.endpoints.site(note.Host).inScope {
+	if hostKnown && !a.describer.Host(note.Host).InScope {
 		return
 	}
 	a.coverage.Add(note)
@@ -108,148 +100,115 @@ func (a *Analyzer) Note(note timeline.Note) {
 		a.gaps.add(note)
 	case timeline.ClockStep:
 		// No wait can be measured across the step, so everything starts afresh.
-		a.sweep(forever)
+		a.sweep(timeline.Forever)
 		a.now, a.nextSweep, a.clockStep = note.At, 0, note.Origin
 	}
 }
 
-func (a *Analyzer) add(attempt *Attempt) {
-	a.count(attempt)
-	if attempt.origin.Packet < a.clockStep.Packet && attempt.origin.File == a.clockStep.File {
+func (a *Analyzer) add(next *attempt.Attempt) {
+	a.count(next)
+	if next.Origin.Packet < a.clockStep.Packet && next.Origin.File == a.clockStep.File {
 		return // it began on the old clock and ended on the new one
 	}
-	if attempt.Sent >= a.nextSweep {
-		a.sweep(attempt.Sent)
-		a.nextSweep = attempt.Sent.Add(sweepInterval)
+	if next.Sent >= a.nextSweep {
+		a.sweep(next.Sent)
+		a.nextSweep = next.Sent.Add(sweepInterval)
 	}
-	a.now = max(a.now, attempt.Answered)
-	attempt.site.observe(attempt)
-	if attempt.endpoint.Method != http.MethodOptions {
-		a.follow(attempt)
+	a.now = max(a.now, next.Answered)
+	next.Host.Observe(next)
+	if next.Place.Method != http.MethodOptions {
+		a.follow(next)
 	}
-	if attempt.Batch != nil {
-		a.addItems(attempt)
+	if next.Batch != nil {
+		a.addItems(next)
 	}
 }
 
-func (a *Analyzer) count(attempt *Attempt) {
+func (a *Analyzer) count(next *attempt.Attempt) {
 	a.summary.Exchanges++
-	a.summary.Start = min(cmp.Or(a.summary.Start, attempt.Sent), attempt.Sent)
-	a.summary.End = max(a.summary.End, attempt.Answered)
-	throttled := func(it item) bool { return it.Signal.Kind.IsThrottle() }
-	if attempt.Signal.Kind.IsThrottle() || attempt.Batch != nil && slices.ContainsFunc(attempt.Batch.items, throttled) {
+	a.summary.Start = min(cmp.Or(a.summary.Start, next.Sent), next.Sent)
+	a.summary.End = max(a.summary.End, next.Answered)
+	throttled := func(it attempt.Item) bool { return it.Signal.Kind.IsThrottle() }
+	if next.Signal.Kind.IsThrottle() || next.Batch != nil && slices.ContainsFunc(next.Batch.Items, throttled) {
 		a.summary.Throttled++
 	}
-	attempt.tally()
+	a.tallies.count(next)
 }
 
-func (a *Attempt) tally() {
-	a.endpoint.requests++
-	if a.Signal.Kind.IsThrottle() {
-		a.endpoint.Throttles++
+func (a *Analyzer) addItems(batch *attempt.Attempt) {
+	for i := range batch.Batch.Items {
+		item := a.describer.ItemOf(batch, &batch.Batch.Items[i])
+		a.tallies.count(&item)
+		a.follow(&item)
 	}
 }
 
-func (a *Analyzer) addItems(batch *Attempt) {
-	for _, it := range batch.Batch.items {
-		attempt := *batch
-		attempt.Facts, attempt.target, attempt.Status, attempt.During = it.Facts, it.target, int16(it.status), nil
-		if it.status == 0 {
-			attempt.Outcome = timeline.Lost
-		}
-		a.endpoints.place(&attempt, it.method)
-		attempt.tally()
-		a.follow(&attempt)
-	}
-}
-
-// follow files an attempt with its thread and its limit. Most are healthy and
-// belong to neither, and cost no allocation.
-func (a *Analyzer) follow(attempt *Attempt) {
-	a.limits.match(attempt, a.tolerance)
-	a.threads.noteRenewal(attempt)
-	t := a.threads.find(attempt)
-	if t == nil && !attempt.opensThread() {
-		a.threads.remember(attempt)
-		if !attempt.notable() && !attempt.statesWait() {
-			return
-		}
-	}
-	kept := attempt.keep()
-	if kept.opensThread() || kept.statesWait() {
+// follow files an attempt with its call and its limit.
+func (a *Analyzer) follow(next *attempt.Attempt) {
+	a.limits.match(next, attempt.DefaultTolerance)
+	kept, over := a.linker.Add(next, a.now)
+	if kept != nil && (kept.InTrouble() || kept.StatesWait()) {
 		a.limits.record(kept)
 	}
-	switch {
-	case t != nil:
-		t.add(kept)
-	case kept.opensThread():
-		t = a.threads.start(kept)
-	default:
-		a.conclude([]*Call{newCall(kept)})
-		return
-	}
-	a.live.watch(t, kept)
-	if t.overgrown() {
-		a.conclude(t.shed(a.link(t), a.tolerance, a.now))
+	if over != nil {
+		a.conclude(over)
 	}
 }
 
 // sweep judges the calls that are over.
 func (a *Analyzer) sweep(now timeline.Instant) {
-	var calls []*Call
-	for _, t := range a.threads.close(now) {
-		calls = append(calls, a.link(t)...)
-	}
-	if now != forever {
+	over := a.linker.Close(now, a.now)
+	if now != timeline.Forever {
 		a.now = max(a.now, now)
 	}
-	a.conclude(calls)
+	a.conclude(over)
 	a.limits.forget(now)
+	a.judge.forget(now)
 }
 
-func (a *Analyzer) link(t *thread) []*Call {
-	return t.link(a.tuning(t.attempts[0]).Tolerance, a.now)
-}
-
-func (a *Analyzer) conclude(calls []*Call) {
-	a.prepare(calls)
-	for _, call := range calls {
+func (a *Analyzer) conclude(over []*link.Call) {
+	for _, call := range a.prepare(over, a.honoured) {
 		a.judge.conclude(call)
 		// An attempt must not keep a chain of all earlier throttles alive.
-		call.First.During = nil
+		call.First.ActiveWait = nil
 		for _, retry := range call.Retries {
-			retry.Next.During = nil
+			retry.Next.ActiveWait = nil
 		}
 	}
 }
 
-// prepare gives calls the context that rules need.
-func (a *Analyzer) prepare(calls []*Call) {
-	for _, call := range calls {
-		tuning := a.tuning(call.First)
-		call.Thresholds, call.levels = tuning.Thresholds, tuning.Levels
-		call.CaptureUntil, call.ClientUntil = a.now, a.limits.lastSent(call.First)
+// prepare gives calls the context that rules need, and adds to honoured.
+func (a *Analyzer) prepare(linked []*link.Call, honoured honouredHints) []*Call {
+	calls := make([]*Call, len(linked))
+	for i, linked := range linked {
+		tuning := a.tuning(linked.First)
+		call := &Call{
+			Call: linked, Thresholds: tuning.Thresholds, levels: tuning.Levels,
+			CaptureUntil: a.now, ClientUntil: a.limits.lastSent(linked.First),
+		}
 		call.Gaps = a.gaps.within(call)
-		a.obeyed.observe(call)
+		honoured.observe(call)
+		calls[i] = call
 	}
 	for _, call := range calls {
-		call.Obeyed = a.obeyed[call.First.callerAtHost()]
+		call.Honoured = honoured[call.First.CallerAtHost()]
 	}
-	gatherHerds(calls)
+	gatherConcurrent(calls)
+	return calls
 }
 
-func (a *Analyzer) tuning(attempt *Attempt) Tuning {
+func (a *Analyzer) tuning(next *attempt.Attempt) Tuning {
 	if a.settings.Tune == nil {
 		return Tuning{Thresholds: DefaultThresholds()}
 	}
-	return a.settings.Tune(attempt.site.host, attempt.path())
+	return a.settings.Tune(next.Host.Name, next.Path())
 }
 
 // Finish judges what is still open and returns the result. It is the last call.
 func (a *Analyzer) Finish() *Result {
-	a.sweep(forever)
+	a.sweep(timeline.Forever)
 	result := &Result{Summary: a.summary, Coverage: a.coverage.BlindSpots()}
 	result.Findings, result.Summary.Hidden = a.judge.finish()
-	result.Endpoints = a.endpoints.summaries()
+	result.Endpoints = a.tallies.summaries()
 	return result
 }

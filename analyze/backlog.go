@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/internal/intern"
 	"retrylint/timeline"
 )
 
@@ -14,14 +16,14 @@ type Backlog struct {
 	analyzer  *Analyzer
 	records   []*record
 	sorted    bool
-	templates cache[Attempt]
-	code      cache[timeline.CodeLocation]
+	templates intern.Table[attempt.Attempt]
+	code      intern.Table[timeline.CodeLocation]
 }
 
 // A record is the fields that differ from one attempt to the next. The rest,
 // which is most of an Attempt, is in a template that similar attempts share.
 type record struct {
-	template               *Attempt
+	template               *attempt.Attempt
 	target                 string
 	issued, sent, answered timeline.Instant
 
@@ -33,39 +35,39 @@ type record struct {
 
 // swap exchanges the record's fields with the attempt's, which packs an
 // attempt into an empty record and unpacks a record into its template.
-func (r *record) swap(a *Attempt) {
-	r.target, a.target = a.target, r.target
+func (r *record) swap(a *attempt.Attempt) {
+	r.target, a.Target = a.Target, r.target
 	r.issued, a.Issued = a.Issued, r.issued
 	r.sent, a.Sent = a.Sent, r.sent
 	r.answered, a.Answered = a.Answered, r.answered
-	r.route, a.route = a.route, r.route
-	r.request, a.request = a.request, r.request
-	r.resource, a.resource = a.resource, r.resource
-	r.endpointKey, a.endpointKey = a.endpointKey, r.endpointKey
-	r.callID, a.callID = a.callID, r.callID
+	r.route, a.Route = a.Route, r.route
+	r.request, a.Request = a.Request, r.request
+	r.resource, a.Resource = a.Resource, r.resource
+	r.endpointKey, a.EndpointKey = a.EndpointKey, r.endpointKey
+	r.callID, a.CallID = a.CallID, r.callID
 	r.idempotencyKey, a.IdempotencyKey = a.IdempotencyKey, r.idempotencyKey
-	r.connection, a.connection = a.connection, r.connection
-	r.line, a.origin.Line = int32(a.origin.Line), int(r.line)
-	r.bodySize, a.bodySize = a.bodySize, r.bodySize
+	r.connection, a.Connection = a.Connection, r.connection
+	r.line, a.Origin.Line = int32(a.Origin.Line), int(r.line)
+	r.bodySize, a.BodySize = a.BodySize, r.bodySize
 }
 
 // NewBacklog returns an empty backlog for the analyzer.
 func NewBacklog(analyzer *Analyzer) *Backlog {
-	return &Backlog{analyzer: analyzer, templates: cache[Attempt]{}, code: cache[timeline.CodeLocation]{}}
+	return &Backlog{analyzer: analyzer}
 }
 
 // Exchange holds an exchange back.
 func (b *Backlog) Exchange(exchange *timeline.Exchange) {
-	var attempt Attempt
-	if !b.analyzer.describe(exchange, &attempt) {
+	var next attempt.Attempt
+	if !b.analyzer.describe(exchange, &next) {
 		return
 	}
 	r := &record{}
-	r.swap(&attempt)
-	if attempt.code != nil {
-		attempt.code = b.code.share(*attempt.code)
+	r.swap(&next)
+	if next.Code != nil {
+		next.Code = b.code.Share(*next.Code)
 	}
-	r.template, r.target = b.templates.share(attempt), strings.Clone(r.target)
+	r.template, r.target = b.templates.Share(next), strings.Clone(r.target)
 	b.records, b.sorted = append(b.records, r), false
 }
 
@@ -84,12 +86,9 @@ func (b *Backlog) Release(until timeline.Instant) {
 		b.sorted = true
 	}
 	for len(b.records) > 0 && b.records[0].answered <= until {
-		attempt := *b.records[0].template
-		b.records[0].swap(&attempt)
+		next := *b.records[0].template
+		b.records[0].swap(&next)
 		b.records[0], b.records = nil, b.records[1:]
-		b.analyzer.add(&attempt)
+		b.analyzer.add(&next)
 	}
 }
-
-// ReleaseAll empties the backlog into the analyzer.
-func (b *Backlog) ReleaseAll() { b.Release(forever) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"retrylint/analyze/attempt"
 	"retrylint/provider"
 	"retrylint/redact"
 	"retrylint/timeline"
@@ -23,11 +24,8 @@ func (j *judge) describe(rule *Rule, level Level, call *Call, fault *Fault) *Fin
 	finding := &Finding{
 		Rule: rule.ID, Level: level, Confidence: fault.Confidence,
 		Message: j.shared(fault.Message), Cause: j.shared(fault.Cause), Fix: j.shared(cmp.Or(fault.Fix, rule.Fix)),
-		Endpoint: culprit.endpoint.Endpoint, URL: culprit.url(), SDK: j.shared(culprit.SDK.String()),
-		Attempts: call.Attempts, Poll: call.Poll, Origin: culprit.origin, Code: culprit.code,
-	}
-	if finding.Endpoint.Host != culprit.site.host {
-		finding.Endpoint = endpointOf(finding.Endpoint.Method, culprit.site.host, culprit.path())
+		Endpoint: culprit.Endpoint(), URL: culprit.URL(), SDK: j.shared(culprit.SDK.String()),
+		Attempts: call.Attempts, Poll: call.Poll, Origin: culprit.Origin, Code: culprit.Code,
 	}
 	if fault.Trigger != nil {
 		finding.Evidence = []Step{bystanderStep(fault.Trigger, nil), bystanderStep(culprit, fault.Trigger)}
@@ -37,7 +35,7 @@ func (j *judge) describe(rule *Rule, level Level, call *Call, fault *Fault) *Fin
 	return finding
 }
 
-func callSteps(call *Call, culprits []*Attempt) []Step {
+func callSteps(call *Call, culprits []*attempt.Attempt) []Step {
 	first := stepOf(call.First)
 	first.Number, first.AtFault = 1, culprits[0] == call.First
 	steps := append(make([]Step, 0, min(call.Attempts, leadingSteps+trailingSteps+2)), first)
@@ -57,27 +55,27 @@ func callSteps(call *Call, culprits []*Attempt) []Step {
 }
 
 // bystanderStep shows a request beside the response whose wait it fell in.
-func bystanderStep(attempt, trigger *Attempt) Step {
-	step := stepOf(attempt)
-	step.Request = attempt.endpoint.Method + " " + attempt.url()
+func bystanderStep(a, trigger *attempt.Attempt) Step {
+	step := stepOf(a)
+	step.Request = a.Place.Method + " " + a.URL()
 	if trigger != nil {
-		step.Wait, step.Early, step.AtFault = attempt.Sent.Sub(trigger.Answered), attempt.EarlyFor(trigger), true
+		step.Wait, step.Early, step.AtFault = a.Sent.Sub(trigger.Answered), a.EarlyFor(trigger), true
 	}
 	return step
 }
 
-func stepOf(attempt *Attempt) Step {
-	signal := attempt.Signal
+func stepOf(a *attempt.Attempt) Step {
+	signal := a.Signal
 	step := Step{
-		Sent: attempt.Sent, Status: int(attempt.Status), Origin: attempt.origin,
-		Throttled: signal.Kind.IsThrottle(), Failed: attempt.Failed(),
+		Sent: a.Sent, Status: int(a.Status), Origin: a.Origin,
+		Throttled: signal.Kind.IsThrottle(), Failed: a.Failed(),
 		Answer: cmp.Or(signal.Hint.Text, signal.Reason), Hint: signal.Hint.Wait,
 	}
-	switch attempt.Outcome {
+	switch a.Outcome {
 	case timeline.Answered:
-		step.Received = attempt.Answered
+		step.Received = a.Answered
 	case timeline.Dropped:
-		step.Received, step.Answer = attempt.Answered, "connection dropped"
+		step.Received, step.Answer = a.Answered, "connection dropped"
 	default:
 		step.Answer = "no response"
 	}
@@ -85,12 +83,4 @@ func stepOf(attempt *Attempt) Step {
 		step.Answer = "Retry-After: " + redact.Text(signal.BadRetryAfter)
 	}
 	return step
-}
-
-func (a *Attempt) url() string {
-	scheme := "http://"
-	if a.secure {
-		scheme = "https://"
-	}
-	return scheme + a.site.host + redact.Target(a.target)
 }

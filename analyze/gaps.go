@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 
+	"retrylint/analyze/link"
 	"retrylint/timeline"
 )
 
@@ -31,12 +32,12 @@ func (g gaps) within(call *Call) (count int) {
 	}
 	from, to := call.First.Sent, call.Last().Sent
 	if call.Last().Failed() {
-		to = call.Last().promptUntil()
+		to = link.PromptUntil(call.Last())
 	} else if n := len(call.Retries); n > 0 && call.Retries[n-1].Early() > 0 {
-		to = call.Retries[n-1].After.promptUntil()
+		to = link.PromptUntil(call.Retries[n-1].After)
 	}
 	for _, gap := range g {
-		sameHost := gap.Host == "" || gap.Host == call.First.site.host
+		sameHost := gap.Host == "" || gap.Host == call.First.Host.Name
 		if sameHost && gap.At > from && cmp.Or(gap.Since, gap.At) <= to {
 			count++
 		}

@@ -2,8 +2,12 @@ package analyze
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/internal/intern"
+	"retrylint/analyze/link"
 	"retrylint/timeline"
 )
 
@@ -15,8 +19,13 @@ type judge struct {
 	hidden   int
 	// callers numbers the callers in order of their first finding.
 	callers map[uint64]int
-	// texts shares the sentences that many findings repeat.
-	texts cache[string]
+	// texts.Shares the sentences that many findings repeat.
+	texts   intern.Table[string]
+	tallies *tallies
+	// blamed holds, for a stated wait, the finding that gathers the requests sent during it.
+	blamed map[*attempt.Attempt]*Finding
+	// announced holds each fault that was shown live, and how long its call may go on.
+	announced map[announcement]timeline.Instant
 }
 
 // A verdict is a finding and what is needed to file it.
@@ -29,13 +38,24 @@ type verdict struct {
 	announced bool
 }
 
-func newJudge(rules []*Rule, pedantic bool) *judge {
-	return &judge{rules: rules, pedantic: pedantic, callers: map[uint64]int{}, texts: cache[string]{}}
+func newJudge(rules []*Rule, tallies *tallies, pedantic bool) *judge {
+	return &judge{
+		rules: rules, tallies: tallies, pedantic: pedantic,
+		callers: map[uint64]int{}, blamed: map[*attempt.Attempt]*Finding{}, announced: map[announcement]timeline.Instant{},
+	}
+}
+
+// forget drops what no open call can refer to any more.
+func (j *judge) forget(now timeline.Instant) {
+	maps.DeleteFunc(j.blamed, func(trigger *attempt.Attempt, _ *Finding) bool {
+		return link.Expiry(trigger).Add(link.CallLifetime) < now
+	})
+	maps.DeleteFunc(j.announced, func(_ announcement, until timeline.Instant) bool { return until.Add(link.CallLifetime) < now })
 }
 
 // check calls found for each rule that the call breaks.
-func (j *judge) check(call *Call, found func(index int, level Level, fault *Fault)) {
-	for i, rule := range j.rules {
+func (j *judge) check(call *Call, found func(rule *Rule, level Level, fault *Fault)) {
+	for _, rule := range j.rules {
 		level, chosen := call.levels[rule.ID]
 		if chosen && level == Off {
 			continue
@@ -50,20 +70,20 @@ func (j *judge) check(call *Call, found func(index int, level Level, fault *Faul
 				level--
 			}
 		}
-		found(i, level, fault)
+		found(rule, level, fault)
 	}
 }
 
 // conclude judges a call that is over, and adds it to its endpoint's tally.
 func (j *judge) conclude(call *Call) {
-	tally := call.First.endpoint
+	tally := j.tallies.at(call.First.Place)
 	tally.Retries += call.Attempts - 1
-	tally.Wasted += call.wasted
+	tally.Wasted += call.Wasted
 	tally.policy.observe(call)
 	if len(call.Retries) >= call.BackoffWaits && len(call.OwnRetries()) >= call.BackoffWaits {
 		tally.schedules++
 	}
-	j.check(call, func(i int, level Level, fault *Fault) {
+	j.check(call, func(rule *Rule, level Level, fault *Fault) {
 		if fault.Trigger != nil && j.addToEarlier(fault) {
 			return
 		}
@@ -71,22 +91,22 @@ func (j *judge) conclude(call *Call) {
 		if fault.Confidence == Possible && !j.pedantic {
 			j.hidden++
 		} else {
-			finding = j.describe(j.rules[i], level, call, fault)
-			finding.Caller = j.label(call.First.caller)
+			finding = j.describe(rule, level, call, fault)
+			finding.Caller = j.label(call.First.Caller)
 			j.verdicts = append(j.verdicts, verdict{
 				Finding: finding, at: fault.Culprits[0].Sent, tally: tally, byChance: fault.ByChance,
-				announced: cmp.Or(fault.Trigger, call.First).announced&(1<<i) != 0,
+				announced: j.announced[announcementOf(rule, call, fault)] != 0,
 			})
 		}
 		if fault.Trigger != nil {
-			fault.Trigger.blamed = finding
+			j.blamed[fault.Trigger] = finding
 		}
 	})
 }
 
 // addToEarlier makes the fault further evidence for its trigger's finding.
 func (j *judge) addToEarlier(fault *Fault) bool {
-	earlier := fault.Trigger.blamed
+	earlier := j.blamed[fault.Trigger]
 	if earlier == nil || earlier.Confidence < fault.Confidence {
 		return false
 	}
@@ -104,7 +124,7 @@ func (j *judge) label(caller uint64) int {
 	return j.callers[caller]
 }
 
-func (j *judge) shared(text string) string { return *j.texts.share(text) }
+func (j *judge) shared(text string) string { return *j.texts.Share(text) }
 
 // finish pools the evidence of each endpoint's calls, and sorts the findings.
 func (j *judge) finish() (findings []Finding, hidden int) {

@@ -3,6 +3,8 @@ package analyze
 import (
 	"fmt"
 	"slices"
+
+	"retrylint/analyze/link"
 )
 
 // A Level is how bad a fault is. Higher is worse.
@@ -41,4 +43,9 @@ const (
 
 func (c Confidence) String() string {
 	return [...]string{Possible: "possible", Likely: "likely", Certain: "certain"}[c]
+}
+
+// ConfidenceIn returns the most that a finding on a link can have.
+func ConfidenceIn(certainty link.Certainty) Confidence {
+	return [...]Confidence{link.Guessed: Possible, link.Inferred: Likely, link.Proven: Certain}[certainty]
 }

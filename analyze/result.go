@@ -3,6 +3,7 @@ package analyze
 import (
 	"time"
 
+	"retrylint/analyze/attempt"
 	"retrylint/timeline"
 )
 
@@ -28,12 +29,7 @@ type Summary struct {
 }
 
 // An Endpoint is a method, host and path template, such as /users/{id}.
-type Endpoint struct {
-	Method, Host, Path string
-}
-
-// String returns the form "GET example.com/users/{id}".
-func (e Endpoint) String() string { return e.Method + " " + e.Host + e.Path }
+type Endpoint = attempt.Endpoint
 
 // An EndpointSummary is what the client did at one endpoint.
 type EndpointSummary struct {

@@ -2,6 +2,8 @@
 // no I/O and never reads the wall clock.
 package analyze
 
+import "retrylint/analyze/attempt"
+
 // A Rule is one check, with the text that explains it everywhere.
 type Rule struct {
 	ID    string
@@ -31,10 +33,10 @@ type Fault struct {
 	// Message is required. Fix defaults to the rule's.
 	Message, Cause, Fix string
 	// Culprits are the attempts at fault; there is at least one.
-	Culprits []*Attempt
+	Culprits []*attempt.Attempt
 	// Trigger is a response of another call that the culprit disregarded.
 	// Faults with one trigger make one finding.
-	Trigger *Attempt
+	Trigger *attempt.Attempt
 	// ByChance is set if correct jitter can give this picture too. The
 	// client's other calls then get a say.
 	ByChance Odds

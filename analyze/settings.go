@@ -1,6 +1,10 @@
 package analyze
 
-import "time"
+import (
+	"time"
+
+	"retrylint/analyze/attempt"
+)
 
 // Thresholds are the numbers at which rules fire.
 type Thresholds struct {
@@ -21,7 +25,7 @@ type Thresholds struct {
 // DefaultThresholds returns the numbers that apply without settings.
 func DefaultThresholds() Thresholds {
 	return Thresholds{
-		Tolerance: 50 * time.Millisecond, MaxAttempts: 10, MaxBackoff: 120 * time.Second,
+		Tolerance: attempt.DefaultTolerance, MaxAttempts: 10, MaxBackoff: 120 * time.Second,
 		BackoffWaits: 3, PermanentRepeats: 2, ExcessiveWaitFactor: 10,
 	}
 }
@@ -40,12 +44,8 @@ const Off Level = 0
 type Settings struct {
 	// Pedantic keeps the findings that are only Possible.
 	Pedantic bool
-	// InScope says whether a host is to be checked. Nil means all are.
-	InScope func(host string) bool
+	attempt.Options
 	// Tune returns the tuning for a request path on a host. It is called only
 	// for calls with a failure. Nil means the defaults.
 	Tune func(host, path string) Tuning
-	// Volatile returns the names of further query parameters and body fields
-	// that change from attempt to attempt on a host. It may be nil.
-	Volatile func(host string) []string
 }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -9,6 +10,42 @@ import (
 // Signatures and page tokens are secret too, but change from request to request.
 func IsCredentialParam(name string) bool {
 	return classify(unescapeName(name)) == credential
+}
+
+// IsCredentialHeader is the same for a header's name in lower case, whose last
+// word decides. A tenant is no secret, but has a limit of its own.
+func IsCredentialHeader(name string) bool {
+	switch name {
+	case "stripe-account", "x-tenant-id", "x-client-id":
+		return true
+	case "proxy-authorization":
+		return false
+	}
+	word := name[strings.LastIndexAny(name, "-_")+1:]
+	return word == "tenant" || classify(word) == credential && !isSingleUse(name)
+}
+
+// IsCredentialField is the same for a field of a body. Other secrets there,
+// such as a password, are what is asked about and not who asks.
+func IsCredentialField(name string) bool {
+	var buffer [8]byte
+	return len(name) <= len("api_key") && string(fold(buffer[:], name)) == "apikey"
+}
+
+// IsSessionCookie is the same for a cookie.
+func IsSessionCookie(name string) bool {
+	name = strings.ToLower(name)
+	return containsAny(name, "sess", "sid", "auth", "token", "jwt", "user") && !isSingleUse(name)
+}
+
+// isSingleUse recognises the keys and tokens that belong to a request or a
+// form, not to a caller.
+func isSingleUse(name string) bool {
+	return containsAny(name, "idempotency", "srf") || strings.HasPrefix(name, "sec-")
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // isSecretParam adds the names that are secret only in a URL, where OAuth
@@ -43,17 +80,17 @@ const (
 // Names are compared in lower case and without punctuation, so that api_key,
 // X-Api-Key and auth[apiKey] all end in "apikey".
 var (
-	credentialEndings = []string{
+	credentialEndings = byLastLetter(
 		"apikey", "accesskey", "accesskeyid", "appkey", "applicationkey", "authkey", "clientkey", "consumerkey",
 		"developerkey", "licensekey", "privatekey", "secretkey", "servicekey", "sessionkey", "subscriptionkey", "userkey",
 		"accesstoken", "apitoken", "apptoken", "authtoken", "bearertoken", "bottoken", "oauthtoken", "privatetoken",
 		"sessiontoken", "usertoken", "authorization", "secret", "password", "passwd",
-	}
-	secretEndings = []string{
+	)
+	secretEndings = byLastLetter(
 		"token", "key", "signature", "credential", "credentials", "assertion", "verifier", "passphrase", "passcode",
 		"cookie", "sessionid", "sessid", "jwt", "hmac", "auth", "pwd", "devicecode", "authcode", "accesscode",
 		"bearer", "samlresponse", "samlrequest", "tokenhint", "secretproof",
-	}
+	)
 )
 
 func classify(name string) nameKind {
@@ -68,9 +105,9 @@ func classify(name string) nameKind {
 		return ordinary
 	}
 	switch {
-	case endsInAny(folded, credentialEndings):
+	case credentialEndings.match(folded):
 		return credential
-	case endsInAny(folded, secretEndings):
+	case secretEndings.match(folded):
 		return secret
 	}
 	return ordinary
@@ -88,10 +125,25 @@ func fold(buffer []byte, name string) []byte {
 	return buffer[start:]
 }
 
-func endsInAny(name []byte, endings []string) bool {
-	for _, ending := range endings {
-		// Every query field of every request comes here; few get past the first test.
-		if start := len(name) - len(ending); start >= 0 && name[start] == ending[0] && string(name[start:]) == ending {
+// endings are filed by their last letter, since every header and query field
+// of every request is held against them.
+type endings ['z' - 'a' + 1][]string
+
+func byLastLetter(words ...string) *endings {
+	var filed endings
+	for _, word := range words {
+		last := word[len(word)-1] - 'a'
+		filed[last] = append(filed[last], word)
+	}
+	return &filed
+}
+
+func (e *endings) match(folded []byte) bool {
+	if len(folded) == 0 {
+		return false
+	}
+	for _, ending := range e[folded[len(folded)-1]-'a'] {
+		if start := len(folded) - len(ending); start >= 0 && string(folded[start:]) == ending {
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/attempt"
 	"retrylint/provider"
 )
 
@@ -43,6 +44,6 @@ func abandoned(call *analyze.Call) bool {
 
 // outlived reports whether traffic this long past the deadline means that the
 // retry is not coming.
-func outlived(throttle *analyze.Attempt, past time.Duration) bool {
+func outlived(throttle *attempt.Attempt, past time.Duration) bool {
 	return past > unhintedGrace || throttle.Hinted() && past > 0
 }

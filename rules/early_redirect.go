@@ -23,7 +23,7 @@ if response.is_redirect:
 }
 
 func checkEarlyRedirect(call *analyze.Call) *analyze.Fault {
-	redirect := call.First.During
+	redirect := call.First.ActiveWait
 	if redirect == nil || redirect.Signal.Kind != provider.Redirect || call.First.EarlyFor(redirect) <= call.Tolerance {
 		return nil
 	}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/backoff"
+	"retrylint/analyze/link"
 	"retrylint/provider"
 )
 
@@ -31,7 +33,7 @@ var earlyRetry = &analyze.Rule{
 }
 
 func checkEarlyRetry(call *analyze.Call) *analyze.Fault {
-	early := call.Where(func(r analyze.Retry) bool {
+	early := call.Where(func(r link.Retry) bool {
 		return r.Early() > call.Tolerance && r.After.Signal.Kind != provider.QuotaSpent
 	})
 	if len(early) == 0 {
@@ -47,16 +49,16 @@ func checkEarlyRetry(call *analyze.Call) *analyze.Fault {
 	fault.Cause, fault.Fix = diagnoseEarly(call, early)
 	// An unknown API's reset header may not have been a least wait at all.
 	guessedWrong := hint.Source == provider.GuessedReset && len(early) == 1 && first.Next.Succeeded()
-	return doubtIf(guessedWrong || first.Link != analyze.Certain && call.Gaps >= len(early), fault)
+	return doubtIf(guessedWrong || first.Link != link.Proven && call.Gaps >= len(early), fault)
 }
 
 // diagnoseEarly names the likeliest cause, from the most telling sign down.
-func diagnoseEarly(call *analyze.Call, early []analyze.Retry) (cause, fix string) {
+func diagnoseEarly(call *analyze.Call, early []link.Retry) (cause, fix string) {
 	first := early[0]
-	hint, client, waits := first.After.Signal.Hint, first.Next.SDK, analyze.ScheduleOf(early)
+	hint, client, waits := first.After.Signal.Hint, first.Next.SDK, link.ScheduleOf(early)
 	ownLoop := first.BySDK() || !first.Next.Counted
 	// A wait like the early one may have been long enough only by chance.
-	obeyed := slices.DeleteFunc(slices.Clone(call.Obeyed), func(o analyze.Obedience) bool { return analyze.Alike(o.Pause, first.Pause()) })
+	obeyed := slices.DeleteFunc(slices.Clone(call.Honoured), func(o analyze.HonouredHint) bool { return backoff.Alike(o.Pause, first.Pause()) })
 	switch {
 	case call.Poll:
 		return "a poller keeps its pace whatever the response says.", "Hold the next poll until the wait is over."
@@ -90,26 +92,26 @@ func diagnoseEarly(call *analyze.Call, early []analyze.Retry) (cause, fix string
 	return ignoredFor(waits), fix
 }
 
-func afterSeconds(o analyze.Obedience) bool { return o.Source == provider.RetryAfterSeconds }
-func after429(o analyze.Obedience) bool     { return o.Status == http.StatusTooManyRequests }
+func afterSeconds(o analyze.HonouredHint) bool { return o.Source == provider.RetryAfterSeconds }
+func after429(o analyze.HonouredHint) bool     { return o.Status == http.StatusTooManyRequests }
 
 // only reports whether hints were obeyed, and all of them of one kind.
-func only(obeyed []analyze.Obedience, kind func(analyze.Obedience) bool) bool {
-	return len(obeyed) > 0 && !slices.ContainsFunc(obeyed, func(o analyze.Obedience) bool { return !kind(o) })
+func only(obeyed []analyze.HonouredHint, kind func(analyze.HonouredHint) bool) bool {
+	return len(obeyed) > 0 && !slices.ContainsFunc(obeyed, func(o analyze.HonouredHint) bool { return !kind(o) })
 }
 
 // looksCapped reports whether the waits stop at a round number that no obeyed hint passed.
-func looksCapped(waits analyze.Schedule, obeyed []analyze.Obedience) bool {
+func looksCapped(waits backoff.Schedule, obeyed []analyze.HonouredHint) bool {
 	const overhead = 60 * time.Millisecond
 	isRound := (waits[0] - waits[0].Round(time.Second/2)).Abs() <= overhead
-	return isRound && (len(waits) == 1 || waits.Flat()) && only(obeyed, func(o analyze.Obedience) bool { return o.Hint <= waits[0] })
+	return isRound && (len(waits) == 1 || waits.Flat()) && only(obeyed, func(o analyze.HonouredHint) bool { return o.Hint <= waits[0] })
 }
 
 func isThousandth(pause, hint time.Duration) bool {
-	return pause >= hint/1000 && analyze.Alike(pause, hint/1000)
+	return pause >= hint/1000 && backoff.Alike(pause, hint/1000)
 }
 
-func ignoredFor(waits analyze.Schedule) string {
+func ignoredFor(waits backoff.Schedule) string {
 	switch {
 	case waits.Immediate():
 		return "the hint is ignored and there is no wait at all."

@@ -1,6 +1,10 @@
 package rules
 
-import "retrylint/analyze"
+import (
+	"retrylint/analyze"
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/link"
+)
 
 var emptyRetryBody = &analyze.Rule{
 	ID:      "empty-retry-body",
@@ -27,9 +31,9 @@ func checkEmptyRetryBody(call *analyze.Call) *analyze.Fault {
 	}
 	fault := blame(emptied, "The request had a body, but its retry has none.")
 	fault.Cause = "the body is a stream that was not rewound."
-	return doubtIf(call.Tangled, fault)
+	return doubtIf(call.Ambiguous, fault)
 }
 
-func lostItsBody(r analyze.Retry) bool {
-	return r.After.Body == analyze.RecordedBody && r.Next.Body == analyze.NoBody
+func lostItsBody(r link.Retry) bool {
+	return r.After.Body == attempt.RecordedBody && r.Next.Body == attempt.NoBody
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/link"
 )
 
 // ordinaryBackoff is a wait that a client may choose whatever the hint.
@@ -23,7 +24,7 @@ var excessiveWait = &analyze.Rule{
 }
 
 func checkExcessiveWait(call *analyze.Call) *analyze.Fault {
-	slow := call.Where(func(r analyze.Retry) bool {
+	slow := call.Where(func(r link.Retry) bool {
 		hint := r.After.Signal.Hint.Stated
 		if hint > 0 && r.After.IsItem {
 			hint = r.After.Batch.LongestHint() // items are resent together

@@ -7,24 +7,27 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/backoff"
+	"retrylint/analyze/link"
 	"retrylint/provider"
 	"retrylint/sdk"
 	"retrylint/timeline"
 )
 
 // blame makes a fault of retries, as sure as the surest link among them.
-func blame(retries []analyze.Retry, format string, args ...any) *analyze.Fault {
+func blame(retries []link.Retry, format string, args ...any) *analyze.Fault {
 	fault := &analyze.Fault{Message: fmt.Sprintf(format, args...)}
 	for _, retry := range retries {
 		fault.Culprits = append(fault.Culprits, retry.Next)
-		fault.Confidence = max(fault.Confidence, min(retry.Link, trustIn(retry.After.Signal)))
+		fault.Confidence = max(fault.Confidence, min(analyze.ConfidenceIn(retry.Link), trustIn(retry.After.Signal)))
 	}
 	return fault
 }
 
 // blameAttempt makes a fault of a single attempt.
-func blameAttempt(attempt *analyze.Attempt, confidence analyze.Confidence, format string, args ...any) *analyze.Fault {
-	return &analyze.Fault{Message: fmt.Sprintf(format, args...), Culprits: []*analyze.Attempt{attempt}, Confidence: confidence}
+func blameAttempt(a *attempt.Attempt, confidence analyze.Confidence, format string, args ...any) *analyze.Fault {
+	return &analyze.Fault{Message: fmt.Sprintf(format, args...), Culprits: []*attempt.Attempt{a}, Confidence: confidence}
 }
 
 // trustIn is the most confidence that a finding on this signal can have.
@@ -48,7 +51,7 @@ func doubtIf(innocent bool, fault *analyze.Fault) *analyze.Fault {
 
 // intrusion blames the first attempt of a call for the wait that it fell in.
 func intrusion(call *analyze.Call, format string) *analyze.Fault {
-	request, stated := call.First, call.First.During
+	request, stated := call.First, call.First.ActiveWait
 	fault := blameAttempt(request, min(analyze.Likely, trustIn(stated.Signal)), format,
 		duration(request.Sent.Sub(stated.Answered)), asked(stated.Signal.Hint))
 	fault.Trigger = stated
@@ -57,7 +60,7 @@ func intrusion(call *analyze.Call, format string) *analyze.Fault {
 }
 
 // fixesAfter returns the SDK's settings, unless they cannot act on this response.
-func fixesAfter(failure *analyze.Attempt) sdk.Fixes {
+func fixesAfter(failure *attempt.Attempt) sdk.Fixes {
 	source := failure.Signal.Hint.Source
 	plain := source == provider.NoHint || source == provider.RetryAfterSeconds || source == provider.RetryAfterDate
 	if failure.SDK.Fixes.PlainHTTP && (failure.Signal.InBody || !plain) {
@@ -68,14 +71,14 @@ func fixesAfter(failure *analyze.Attempt) sdk.Fixes {
 
 // oddsOf says how readily jitter mimics a pattern in these waits. Where they
 // are short, the noise of a timer is a large part of each.
-func oddsOf(waits analyze.Schedule, usually analyze.Odds) analyze.Odds {
+func oddsOf(waits backoff.Schedule, usually analyze.Odds) analyze.Odds {
 	if len(waits) <= 4 && waits[0] < 250*time.Millisecond {
 		return analyze.Often
 	}
 	return usually
 }
 
-func duration(d time.Duration) string { return analyze.FormatDuration(d) }
+func duration(d time.Duration) string { return backoff.FormatDuration(d) }
 
 // asked writes a hint. One given as a time is known only to the second.
 func asked(hint provider.Hint) string {
@@ -96,7 +99,7 @@ func times(n int) string {
 }
 
 // listWaits writes the start of a schedule: "1 s, 2 s, 4 s".
-func listWaits(schedule analyze.Schedule) string {
+func listWaits(schedule backoff.Schedule) string {
 	const shown = 4
 	var waits []string
 	for _, wait := range schedule[:min(len(schedule), shown)] {
@@ -109,25 +112,25 @@ func listWaits(schedule analyze.Schedule) string {
 }
 
 // failureOf names a failure in a sentence: "503", "a dropped connection".
-func failureOf(attempt *analyze.Attempt) string {
+func failureOf(a *attempt.Attempt) string {
 	switch {
-	case attempt.Outcome == timeline.Dropped:
+	case a.Outcome == timeline.Dropped:
 		return "a dropped connection"
-	case attempt.Signal.InBody:
-		return "an error inside a " + strconv.Itoa(int(attempt.Status))
+	case a.Signal.InBody:
+		return "an error inside a " + strconv.Itoa(int(a.Status))
 	}
-	return strconv.Itoa(int(attempt.Status))
+	return strconv.Itoa(int(a.Status))
 }
 
 // onOwnJitter reports whether a recognised SDK's loop, known to back off with
 // jitter, chose all these waits. Its jitter may be too narrow to see.
-func onOwnJitter(retries []analyze.Retry) bool {
+func onOwnJitter(retries []link.Retry) bool {
 	for _, retry := range retries {
 		if !retry.Next.SDK.Jitters || retry.Next.Counted && !retry.BySDK() {
 			return false
 		}
 	}
 	// An SDK with no counter is given the benefit only while it looks like itself.
-	schedule := analyze.ScheduleOf(retries)
+	schedule := link.ScheduleOf(retries)
 	return retries[0].BySDK() || !schedule.Flat()
 }

@@ -24,7 +24,7 @@ var ignoredRateLimit = &analyze.Rule{
 }
 
 func checkIgnoredRateLimit(call *analyze.Call) *analyze.Fault {
-	stated := call.First.During
+	stated := call.First.ActiveWait
 	if stated == nil || stated.Signal.Kind != provider.Success {
 		return nil
 	}

@@ -17,12 +17,12 @@ var invalidRetryAfter = &analyze.Rule{
 }
 
 func checkInvalidRetryAfter(call *analyze.Call) *analyze.Fault {
-	attempt := call.First
-	for i := 0; attempt.Signal.BadRetryAfter == ""; i++ {
+	a := call.First
+	for i := 0; a.Signal.BadRetryAfter == ""; i++ {
 		if i == len(call.Retries) {
 			return nil
 		}
-		attempt = call.Retries[i].Next
+		a = call.Retries[i].Next
 	}
-	return blameAttempt(attempt, analyze.Certain, "The server's Retry-After is neither whole seconds nor an HTTP-date.")
+	return blameAttempt(a, analyze.Certain, "The server's Retry-After is neither whole seconds nor an HTTP-date.")
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/backoff"
+	"retrylint/analyze/link"
 	"retrylint/provider"
 	"retrylint/timeline"
 )
@@ -39,9 +41,9 @@ func checkMissingBackoff(call *analyze.Call) *analyze.Fault {
 	if retries == nil {
 		return nil
 	}
-	waits := analyze.ScheduleOf(retries)
+	waits := link.ScheduleOf(retries)
 	var fault *analyze.Fault
-	if usual := waits.Median(); (analyze.Schedule{usual}).Immediate() {
+	if usual := waits.Median(); (backoff.Schedule{usual}).Immediate() {
 		fault = blame(retries, "Retried %s after %s with no pause.", times(len(retries)), failureOf(retries[0].After))
 	} else {
 		fault = blame(retries, "Retried %s after %s with a fixed wait of %s.", times(len(retries)), failureOf(retries[0].After), duration(usual))
@@ -57,20 +59,20 @@ func checkMissingBackoff(call *analyze.Call) *analyze.Fault {
 		}
 		fault.ByChance = oddsOf(waits, usually)
 	}
-	return doubtIf(call.Tangled, fault)
+	return doubtIf(call.Ambiguous, fault)
 }
 
 // flatRetries returns the retries that show no backoff, or nil if there is one.
-func flatRetries(call *analyze.Call) []analyze.Retry {
+func flatRetries(call *analyze.Call) []link.Retry {
 	if call.Poll || len(call.Retries) < 2 {
 		return nil
 	}
 	// Resending after a drop is how clients get past a stale connection.
-	retries := slices.DeleteFunc(call.OwnRetries(), func(r analyze.Retry) bool { return r.After.Outcome == timeline.Dropped })
+	retries := slices.DeleteFunc(call.OwnRetries(), func(r link.Retry) bool { return r.After.Outcome == timeline.Dropped })
 	if len(retries) < 2 || onOwnJitter(retries) {
 		return nil
 	}
-	waits := analyze.ScheduleOf(retries)
+	waits := link.ScheduleOf(retries)
 	if len(waits) >= call.BackoffWaits && waits.MostlyFlat() {
 		return retries
 	}

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/backoff"
+	"retrylint/analyze/link"
 )
 
 var missingJitter = &analyze.Rule{
@@ -26,7 +28,7 @@ func checkMissingJitter(call *analyze.Call) *analyze.Fault {
 	if call.Poll || len(retries) == 0 || onOwnJitter(retries) || flatRetries(call) != nil {
 		return nil
 	}
-	waits := analyze.ScheduleOf(retries)
+	waits := link.ScheduleOf(retries)
 	var fault *analyze.Fault
 	if progression, exact := waits.Exact(call.BackoffWaits); exact {
 		fault = blame(retries, "The waits (%s) are exact: %s from %s.", listWaits(waits), progression.Name, duration(progression.Base))
@@ -37,28 +39,28 @@ func checkMissingJitter(call *analyze.Call) *analyze.Fault {
 		return nil
 	}
 	fault.Fix = fixesAfter(retries[0].After).Jitter
-	return doubtIf(call.Tangled, fault)
+	return doubtIf(call.Ambiguous, fault)
 }
 
-// inLockstep returns how many calls share the schedule, if that is most of the
-// herd and more than jitter could line up.
-func inLockstep(call *analyze.Call, waits analyze.Schedule) int {
+// inLockstep returns how many calls share the schedule, if that is most of those that
+// failed together and more than jitter could line up.
+func inLockstep(call *analyze.Call, waits backoff.Schedule) int {
 	// Below this, jitter itself is hardly wider than the noise of a timer.
 	const shortest = 100 * time.Millisecond
-	if len(call.Herd) < 3 || slices.Max(waits) < shortest {
+	if len(call.Concurrent) < 3 || slices.Max(waits) < shortest {
 		return 0
 	}
 	together, matchedWaits := 0, 0
-	for _, other := range call.Herd {
-		theirs := analyze.ScheduleOf(other.OwnRetries())
+	for _, other := range call.Concurrent {
+		theirs := link.ScheduleOf(other.OwnRetries())
 		shared := min(len(waits), len(theirs))
 		sideBySide := other.First.Sent < call.Last().Sent && call.First.Sent < other.Last().Sent
-		if sideBySide && slices.EqualFunc(waits[:shared], theirs[:shared], analyze.Alike) {
+		if sideBySide && slices.EqualFunc(waits[:shared], theirs[:shared], backoff.Alike) {
 			together++
 			matchedWaits += shared
 		}
 	}
-	if together < 3 || matchedWaits < 5 || 5*together < 4*len(call.Herd) {
+	if together < 3 || matchedWaits < 5 || 5*together < 4*len(call.Concurrent) {
 		return 0
 	}
 	return together

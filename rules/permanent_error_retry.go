@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/link"
 	"retrylint/provider"
 )
 
@@ -31,7 +32,7 @@ response.raise_for_status()`,
 }
 
 func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
-	repeats := call.Where(func(r analyze.Retry) bool {
+	repeats := call.Where(func(r link.Retry) bool {
 		unchanged := r.Next.Credential == r.After.Credential && r.Next.Body == r.After.Body
 		// A repeat that succeeds had something new in it, such as a signature.
 		return r.After.Signal.Kind == provider.Rejected && unchanged && !r.Next.Succeeded()
@@ -42,10 +43,10 @@ func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
 	fault := blame(repeats, "The same request was repeated %s after %s, which waiting does not change.",
 		times(len(repeats)), failureOf(repeats[0].After))
 	fault.Fix = call.First.SDK.Fixes.Permanent
-	byHand := call.First.SDK.Browser && slices.Min(analyze.ScheduleOf(repeats)) > revisitPause
+	byHand := call.First.SDK.Browser && slices.Min(link.ScheduleOf(repeats)) > revisitPause
 	// The SDK knew a passing error that we did not.
 	passed := call.Last().Succeeded() && call.Retries[len(call.Retries)-1].BySDK()
 	// As many successes as 401s are workers that each met the expiry once.
 	refreshed := call.First.Status == http.StatusUnauthorized && call.Renewals > len(repeats)
-	return doubtIf(call.Tangled || call.Poll || refreshed || passed || byHand, fault)
+	return doubtIf(call.Ambiguous || call.Poll || refreshed || passed || byHand, fault)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/link"
 	"retrylint/provider"
 )
 
@@ -32,7 +33,7 @@ var quotaRetry = &analyze.Rule{
 }
 
 func checkQuotaRetry(call *analyze.Call) *analyze.Fault {
-	retries := call.Where(func(r analyze.Retry) bool {
+	retries := call.Where(func(r link.Retry) bool {
 		waitedItOut := r.After.Signal.Hint.Stated >= topUpTime && r.Early() <= call.Tolerance
 		return r.After.Signal.Kind == provider.QuotaSpent && !waitedItOut
 	})
@@ -48,16 +49,16 @@ func checkQuotaRetry(call *analyze.Call) *analyze.Fault {
 		fault.Fix = "Do not retry this error again in your own code. To spare the SDK's retries too, lower " + client.Fixes.Attempts + "."
 	}
 	toppedUp := first.Next.Succeeded() && first.Wait() > topUpTime
-	return doubtIf(toppedUp || call.Tangled && first.Link != analyze.Certain, fault)
+	return doubtIf(toppedUp || call.Ambiguous && first.Link != link.Proven, fault)
 }
 
-func isOneSDKRun(call *analyze.Call, retries []analyze.Retry) bool {
+func isOneSDKRun(call *analyze.Call, retries []link.Retry) bool {
 	client := call.First.SDK
 	if client.Attempts == 0 {
 		return false
 	}
 	if call.Last().Counted {
-		return !slices.ContainsFunc(retries, func(r analyze.Retry) bool { return !r.BySDK() })
+		return !slices.ContainsFunc(retries, func(r link.Retry) bool { return !r.BySDK() })
 	}
 	return call.Attempts <= client.Attempts
 }

@@ -24,7 +24,7 @@ gate.wait()  # every worker, before every request`,
 }
 
 func checkRequestWhileThrottled(call *analyze.Call) *analyze.Fault {
-	stated := call.First.During
+	stated := call.First.ActiveWait
 	if stated == nil || stated.Signal.Kind != provider.Throttled {
 		return nil
 	}

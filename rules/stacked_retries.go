@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"retrylint/analyze"
+	"retrylint/analyze/link"
 )
 
 var stackedRetries = &analyze.Rule{
@@ -23,7 +24,7 @@ def ask(): ...`,
 }
 
 func checkStackedRetries(call *analyze.Call) *analyze.Fault {
-	restarts := call.Where(analyze.Retry.Restarts)
+	restarts := call.Where(link.Retry.Restarts)
 	if call.Poll || len(restarts) == 0 {
 		return nil
 	}

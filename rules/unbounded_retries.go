@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"retrylint/analyze"
+	"retrylint/analyze/link"
 )
 
 var unboundedRetries = &analyze.Rule{
@@ -30,15 +31,15 @@ func checkUnboundedRetries(call *analyze.Call) *analyze.Fault {
 	if call.Poll || call.Transient < call.MaxAttempts {
 		return nil
 	}
-	beyond := call.Where(func(r analyze.Retry) bool { return r.Number > call.MaxAttempts })
+	beyond := call.Where(func(r link.Retry) bool { return r.Number > call.MaxAttempts })
 	fault := blame(beyond, "One call made %d attempts in %s; the limit is %d.",
 		call.Attempts, duration(call.Last().Sent.Sub(call.First.Sent)), call.MaxAttempts)
 	switch {
-	case slices.ContainsFunc(call.Retries, analyze.Retry.Restarts):
+	case slices.ContainsFunc(call.Retries, link.Retry.Restarts):
 		fault.Cause = "an outer loop multiplies the SDK's attempts."
 	case beyond[0].BySDK() && call.First.SDK.Fixes.Attempts != "":
 		fault.Fix = "Lower " + call.First.SDK.Fixes.Attempts + "."
 	}
 	// Each gap may hide a success that split the attempts into shorter calls.
-	return doubtIf(call.Tangled || call.Transient < call.MaxAttempts*(call.Gaps+1), fault)
+	return doubtIf(call.Ambiguous || call.Transient < call.MaxAttempts*(call.Gaps+1), fault)
 }

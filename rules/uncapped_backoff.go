@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"retrylint/analyze"
+	"retrylint/analyze/link"
 )
 
 // steepestGrowth separates the next step of a backoff from a later, unrelated
@@ -28,7 +29,7 @@ func checkUncappedBackoff(call *analyze.Call) *analyze.Fault {
 		return nil
 	}
 	retries := call.OwnRetries()
-	waits := analyze.ScheduleOf(retries)
+	waits := link.ScheduleOf(retries)
 	for i := 1; i < len(waits); i++ {
 		if waits[i] <= call.MaxBackoff+call.Tolerance {
 			continue

@@ -1,6 +1,9 @@
 package rules
 
-import "retrylint/analyze"
+import (
+	"retrylint/analyze"
+	"retrylint/analyze/attempt"
+)
 
 var unretriedThrottle = &analyze.Rule{
 	ID:      "unretried-throttle",
@@ -22,5 +25,5 @@ func checkUnretriedThrottle(call *analyze.Call) *analyze.Fault {
 		return nil
 	}
 	fault := blameAttempt(throttle, analyze.Likely, "The %s was temporary, but the request was never sent again.", failureOf(throttle))
-	return doubtIf(call.Doubtful() || call.Poll || call.Renewals > 0 || throttle.Body == analyze.UnrecordedBody, fault)
+	return doubtIf(call.Doubtful() || call.Poll || call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, fault)
 }

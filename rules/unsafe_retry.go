@@ -5,6 +5,8 @@ import (
 	"net/http"
 
 	"retrylint/analyze"
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/link"
 	"retrylint/provider"
 	"retrylint/timeline"
 )
@@ -34,7 +36,7 @@ func checkUnsafeRetry(call *analyze.Call) *analyze.Fault {
 }
 
 func checkResentWrite(call *analyze.Call) *analyze.Fault {
-	resent := call.Where(func(r analyze.Retry) bool {
+	resent := call.Where(func(r link.Retry) bool {
 		sameKey := r.After.IdempotencyKey != 0 && r.Next.IdempotencyKey == r.After.IdempotencyKey
 		return r.After.Effect == provider.Writes && mayHaveTakenEffect(r.After) && !sameKey && !lostItsBody(r)
 	})
@@ -50,15 +52,15 @@ func checkResentWrite(call *analyze.Call) *analyze.Fault {
 		fault.Cause = "the key is made inside the retry loop."
 	}
 	fault.Fix = call.First.SDK.Fixes.Unsafe
-	return doubtIf(call.Tangled || first.Wait() > analyze.RerunPause, fault)
+	return doubtIf(call.Ambiguous || first.Wait() > link.RerunPause, fault)
 }
 
-func mayHaveTakenEffect(attempt *analyze.Attempt) bool {
-	switch attempt.Status {
+func mayHaveTakenEffect(a *attempt.Attempt) bool {
+	switch a.Status {
 	case http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout:
-		return attempt.Signal.Kind == provider.ServerError
+		return a.Signal.Kind == provider.ServerError
 	}
-	return attempt.Outcome == timeline.Dropped
+	return a.Outcome == timeline.Dropped
 }
 
 func checkResentBatch(call *analyze.Call) *analyze.Fault {

@@ -20,3 +20,6 @@ func (i Instant) Add(d time.Duration) Instant { return i + Instant(d) }
 
 // Sub returns how long after earlier the instant is.
 func (i Instant) Sub(earlier Instant) time.Duration { return time.Duration(i - earlier) }
+
+// Forever is later than any traffic.
+const Forever = Instant(1<<63 - 1)

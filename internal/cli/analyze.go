@@ -3,6 +3,9 @@ package cli
 import (
 	"errors"
 	"strings"
+	"time"
+
+	"retrylint/analyze"
 
 	"github.com/spf13/cobra"
 )
@@ -43,7 +46,13 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 		return err
 	}
 	analyzer := lint.newAnalyzer()
-	damage := reader.Analyze(names, analyzer, lint.announcer(cmd))
+	announce := lint.announcer(cmd)
+	damage := reader.Merge(names, analyzer, analyze.NewBacklog(analyzer), func(quiet time.Duration) {
+		// The wall clock stands in for the capture's, so that findings do not wait for a packet.
+		for _, finding := range analyzer.Provisional(analyzer.Now().Add(quiet)) {
+			announce(finding)
+		}
+	})
 	done()
 	var unread string
 	if damage != nil {

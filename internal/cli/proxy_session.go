@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"retrylint/analyze"
+	"retrylint/analyze/attempt"
 	"retrylint/har"
 	"retrylint/internal/listing"
 	"retrylint/internal/output"
@@ -105,7 +105,7 @@ func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*t
 		outcome, sessionErr = session(setup)
 	} else {
 		saveErr = output.WriteFile(f.harPath, func(w io.Writer) error {
-			saved := &listing.Listing{Writer: har.NewWriter(report.InertJSON(w), currentVersion()), Sanitiser: analyze.NewSanitiser(f.dialects, f.settings), Streams: true}
+			saved := &listing.Listing{Writer: har.NewWriter(report.InertJSON(w), currentVersion()), Sanitiser: attempt.NewSanitiser(f.dialects, f.settings.Options), Streams: true}
 			setup.Proxy.Sink = saved
 			if outcome, sessionErr = session(setup); sessionErr != nil {
 				return sessionErr

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"retrylint/analyze"
+	"retrylint/analyze/attempt"
 	"retrylint/har"
 	"retrylint/internal/input"
 	"retrylint/internal/listing"
@@ -82,7 +83,7 @@ func (f *timelineFlags) run(cmd *cobra.Command, args []string) error {
 func (f *timelineFlags) newListing(cmd *cobra.Command, inputs int) (list *listing.Listing, err error) {
 	list = &listing.Listing{InScope: f.settings.InScope, Streams: inputs == 1 && !f.onlyFindings}
 	if f.format == "har" || f.onlyFindings {
-		list.Sanitiser = analyze.NewSanitiser(f.dialects, f.settings)
+		list.Sanitiser = attempt.NewSanitiser(f.dialects, f.settings.Options)
 	}
 	if stdout := cmd.OutOrStdout(); f.format == "har" {
 		list.Writer = har.NewWriter(report.InertJSON(stdout), currentVersion())

@@ -6,16 +6,24 @@ import (
 	"io"
 	"slices"
 	"sync/atomic"
+	"time"
 
-	"retrylint/analyze"
 	"retrylint/timeline"
 )
 
-// Analyze feeds the captures to an analyzer as one timeline. While a single
-// pipe of packets is read, announce gets each provisional finding. It reads
-// all that it can, and reports every input that failed.
-func (r *Reader) Analyze(names []string, analyzer *analyze.Analyzer, announce func(analyze.Finding)) error {
-	m := &merger{reader: r, analyzer: analyzer, entries: analyze.NewBacklog(analyzer)}
+// A Backlog holds exchanges that come in any order, until their time has come.
+type Backlog interface {
+	timeline.Sink
+	// Release passes on the exchanges that were over by then.
+	Release(until timeline.Instant)
+}
+
+// Merge feeds the captures to a sink as one timeline, those of HAR files by way
+// of the backlog. While a single pipe of packets is read, onTick is told now and
+// then how long it has been quiet. Merge reads all that it can, and reports
+// every input that failed.
+func (r *Reader) Merge(names []string, sink timeline.Sink, entries Backlog, onTick func(quiet time.Duration)) error {
+	m := &merger{reader: r, sink: sink, entries: entries}
 	for _, name := range names {
 		s, err := r.open(name)
 		switch {
@@ -23,11 +31,11 @@ func (r *Reader) Analyze(names []string, analyzer *analyze.Analyzer, announce fu
 		case !s.packets:
 			err = r.read(s, m.entries)
 		case s.live && len(names) == 1:
-			err = follow(r.start(s), analyzer, announce)
+			err = r.start(s).drain(sink, onTick)
 		default:
 			m.waiting = append(m.waiting, r.newFeed(s, len(names) > 1))
 		}
-		m.failures = append(m.failures, failure(name, err, analyzer))
+		m.failures = append(m.failures, failure(name, err, sink))
 	}
 	m.run()
 	return errors.Join(m.failures...)
@@ -36,9 +44,9 @@ func (r *Reader) Analyze(names []string, analyzer *analyze.Analyzer, announce fu
 // A merger interleaves packet captures, which stream in order of time, with
 // the entries of HAR files, which have to be gathered and sorted.
 type merger struct {
-	reader   *Reader
-	analyzer *analyze.Analyzer
-	entries  *analyze.Backlog
+	reader  *Reader
+	sink    timeline.Sink
+	entries Backlog
 	// waiting feeds start when the timeline reaches them, so that a directory
 	// of rotated captures does not have them all open at once.
 	waiting, active []*feed
@@ -97,11 +105,11 @@ func (m *merger) run() {
 			continue
 		}
 		m.entries.Release(next.at)
-		m.analyzer.Exchange(next.batch[0].exchange)
+		m.sink.Exchange(next.batch[0].exchange)
 		next.batch = next.batch[1:]
 		m.advance(next)
 	}
-	m.entries.ReleaseAll()
+	m.entries.Release(timeline.Forever)
 }
 
 func (m *merger) activate() {
@@ -110,7 +118,7 @@ func (m *merger) activate() {
 	if f.source == nil {
 		var err error
 		if f.source, err = m.reader.open(f.name); err != nil {
-			m.failures = append(m.failures, failure(f.name, err, m.analyzer))
+			m.failures = append(m.failures, failure(f.name, err, m.sink))
 			return
 		}
 	}
@@ -127,9 +135,9 @@ func (m *merger) advance(f *feed) {
 				f.at = max(exchange.Finished, exchange.Sent)
 				return
 			}
-			f.batch[0].deliver(m.analyzer)
+			f.batch[0].deliver(m.sink)
 		}
 	}
-	m.failures = append(m.failures, failure(f.name, f.queue.err, m.analyzer))
+	m.failures = append(m.failures, failure(f.name, f.queue.err, m.sink))
 	m.active = slices.DeleteFunc(m.active, func(other *feed) bool { return other == f })
 }

@@ -7,7 +7,7 @@ import (
 	"iter"
 	"strings"
 
-	"retrylint/analyze"
+	"retrylint/analyze/attempt"
 	"retrylint/timeline"
 )
 
@@ -25,7 +25,7 @@ type Listing struct {
 	Writer  Writer
 	InScope func(host string) bool
 	// Sanitiser is set for a format that shows more than the request line.
-	Sanitiser *analyze.Sanitiser
+	Sanitiser *attempt.Sanitiser
 	// Streams lets exchanges out as soon as their reader's horizon has passed
 	// them. That needs a single input, and no selection afterwards.
 	Streams bool

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/attempt"
 	"retrylint/provider"
 	"retrylint/rules"
 	"retrylint/timeline"
@@ -35,8 +36,8 @@ func exchangeAt(after time.Duration, target string, status, line int) *timeline.
 	}
 }
 
-func newSanitiser() *analyze.Sanitiser {
-	return analyze.NewSanitiser(provider.NewSet(), analyze.Settings{})
+func newSanitiser() *attempt.Sanitiser {
+	return attempt.NewSanitiser(provider.NewSet(), attempt.Options{})
 }
 
 func useTemporaryDirectory(t *testing.T, directory string) {

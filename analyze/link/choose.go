@@ -1,17 +1,19 @@
-package analyze
+package link
 
 import (
 	"slices"
 	"sort"
 	"time"
 
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/backoff"
 	"retrylint/timeline"
 )
 
-// mostInnocentPairing chooses between the readings of an episode. The same
+// mostInnocentPairing chooses between the readings of an incident. The same
 // requests can be one client that retries early or several workers that each
 // wait; the second reading wins whenever later attempts bear it out.
-func (e *episode) mostInnocentPairing() (pairs pairing, tangled bool) {
+func (e *incident) mostInnocentPairing() (pairs pairing, ambiguous bool) {
 	inTurn := e.pairInTurn()
 	guesses := e.guessedRetries(inTurn)
 	if !e.crowded && keepsPace(guesses, e.pace) {
@@ -36,7 +38,7 @@ func (e *episode) mostInnocentPairing() (pairs pairing, tangled bool) {
 }
 
 // guessedRetries returns the links of a pairing that no marker proves.
-func (e *episode) guessedRetries(pairs pairing) []Retry {
+func (e *incident) guessedRetries(pairs pairing) []Retry {
 	var retries []Retry
 	for i, next := range pairs.next {
 		if next != none && e.proven.next[i] == none {
@@ -47,7 +49,7 @@ func (e *episode) guessedRetries(pairs pairing) []Retry {
 }
 
 // asWorkers tests whether the early requests are other workers' calls.
-func (e *episode) asWorkers(inTurn []Retry) (pairing, bool) {
+func (e *incident) asWorkers(inTurn []Retry) (pairing, bool) {
 	prompt := e.pairObediently(e.proven, true)
 	patient := e.pairObediently(prompt, false)
 	account := e.account(prompt)
@@ -59,7 +61,7 @@ func (e *episode) asWorkers(inTurn []Retry) (pairing, bool) {
 	}
 	// A few evenly staggered workers also give similar waits, but not equal ones.
 	waits := ScheduleOf(inTurn)
-	oneSleeper := waits.Flat() && (waits.steady() || account.calls > 3 || !e.timedByHints(prompt))
+	oneSleeper := waits.Flat() && (waits.Steady() || account.calls > 3 || !e.timedByHints(prompt))
 	farFetched := account.unexplained > 0 && (4*account.unexplained > account.calls || !e.crowded && !e.timedByHints(prompt))
 	return patient, !oneSleeper && !farFetched
 }
@@ -76,24 +78,24 @@ type account struct {
 	lucky int
 }
 
-func (e *episode) account(pairs pairing) account {
+func (e *incident) account(pairs pairing) account {
 	var sum account
 	var lengths, givenUp []int
 	var waitingUntil, obeyedUntil timeline.Instant
-	for first, attempt := range e.attempts {
+	for first, a := range e.attempts {
 		fresh := pairs.previous[first] == none
-		if fresh && attempt.Sent < waitingUntil {
-			if attempt.Sent >= obeyedUntil {
+		if fresh && a.Sent < waitingUntil {
+			if a.Sent >= obeyedUntil {
 				sum.unexplained++
-			} else if !attempt.Failed() {
+			} else if !a.Failed() {
 				sum.lucky++
 			}
 		}
-		if !attempt.Failed() {
+		if !a.Failed() {
 			continue
 		}
-		waitingUntil = max(waitingUntil, attempt.Deadline().Add(-e.tolerance))
-		if next := pairs.next[first]; next != none && attempt.statesWait() {
+		waitingUntil = max(waitingUntil, a.Deadline().Add(-e.tolerance))
+		if next := pairs.next[first]; next != none && a.StatesWait() {
 			obeyedUntil = max(obeyedUntil, e.attempts[next].Sent)
 		}
 		if fresh {
@@ -128,7 +130,7 @@ func (p pairing) follow(first int) (last, length int) {
 
 // timedByHints reports whether most retries come just as a hint ends, which
 // chance would not arrange.
-func (e *episode) timedByHints(pairs pairing) bool {
+func (e *incident) timedByHints(pairs pairing) bool {
 	const closely = 250 * time.Millisecond
 	guesses, timed := e.guessedRetries(pairs), 0
 	for _, retry := range guesses {
@@ -142,25 +144,25 @@ func (e *episode) timedByHints(pairs pairing) bool {
 // onOwnConnections is the reading in which each worker keeps a connection.
 // One client also switches back and forth when it retries before its last
 // connection is free, so waits that make sense in turn rule the reading out.
-func (e *episode) onOwnConnections(inTurn []Retry) (pairing, bool) {
+func (e *incident) onOwnConnections(inTurn []Retry) (pairing, bool) {
 	waits := ScheduleOf(inTurn)
-	if e.crowded || slices.IsSorted(waits) || waits.steady() || waits.Median() < nearZero {
+	if e.crowded || slices.IsSorted(waits) || waits.Steady() || waits.Median() < backoff.NearZero {
 		return pairing{}, false
 	}
 	pairs, latest, returns := e.proven.clone(), map[uint64]int{}, 0
-	for i, attempt := range e.attempts {
-		if last, used := latest[attempt.connection]; used && e.attempts[last].Failed() && pairs.next[last] == none && pairs.previous[i] == none {
+	for i, a := range e.attempts {
+		if last, used := latest[a.Connection]; used && e.attempts[last].Failed() && pairs.next[last] == none && pairs.previous[i] == none {
 			pairs.join(last, i)
 			if last < i-1 {
 				returns++
 			}
 		}
-		if attempt.connection != 0 {
-			latest[attempt.connection] = i
+		if a.Connection != 0 {
+			latest[a.Connection] = i
 		}
 	}
-	for i, attempt := range e.attempts {
-		if attempt.Failed() && pairs.previous[i] == none && pairs.next[i] == none {
+	for i, a := range e.attempts {
+		if a.Failed() && pairs.previous[i] == none && pairs.next[i] == none {
 			return pairing{}, false
 		}
 	}
@@ -169,15 +171,15 @@ func (e *episode) onOwnConnections(inTurn []Retry) (pairing, bool) {
 
 // hasSpareSuccesses reports whether more calls end than failed in turn, as
 // when workers took turns without ever overlapping.
-func (e *episode) hasSpareSuccesses(inTurn pairing) bool {
+func (e *incident) hasSpareSuccesses(inTurn pairing) bool {
 	guesses := e.guessedRetries(inTurn)
 	schedule := ScheduleOf(guesses)
 	if _, exact := schedule.Exact(2); exact || len(schedule) < 3 || slices.IsSorted(schedule) {
 		return false
 	}
 	soon := guesses[len(guesses)-1].Next.Answered.Add(2 * slices.Max(schedule))
-	for i, attempt := range e.attempts {
-		if attempt.Succeeded() && inTurn.previous[i] == none && attempt.Sent > guesses[0].After.Sent && attempt.Sent < soon {
+	for i, a := range e.attempts {
+		if a.Succeeded() && inTurn.previous[i] == none && a.Sent > guesses[0].After.Sent && a.Sent < soon {
 			return true
 		}
 	}
@@ -186,9 +188,9 @@ func (e *episode) hasSpareSuccesses(inTurn pairing) bool {
 
 // orderly reports whether all calls keep one schedule, wait for wait. A wrong
 // pairing of jittered calls does not.
-func (e *episode) orderly(pairs pairing) bool {
-	var rounds []Schedule
-	var all Schedule
+func (e *incident) orderly(pairs pairing) bool {
+	var rounds []backoff.Schedule
+	var all backoff.Schedule
 	for first := range e.attempts {
 		if pairs.previous[first] != none {
 			continue
@@ -201,20 +203,20 @@ func (e *episode) orderly(pairs pairing) bool {
 			rounds[round], all = append(rounds[round], pause), append(all, pause)
 		}
 	}
-	if all.steady() {
+	if all.Steady() {
 		return true
 	}
-	return len(rounds[len(rounds)-1]) > 1 && !slices.ContainsFunc(rounds, func(s Schedule) bool { return !s.steady() })
+	return len(rounds[len(rounds)-1]) > 1 && !slices.ContainsFunc(rounds, func(s backoff.Schedule) bool { return !s.Steady() })
 }
 
 // asSteadySleepers looks for one fixed sleep that explains staggered workers.
-func (e *episode) asSteadySleepers() (pairing, bool) {
+func (e *incident) asSteadySleepers() (pairing, bool) {
 	const maxCandidates, maxFullTests = 256, 16
-	first := slices.IndexFunc(e.attempts, (*Attempt).Failed)
+	first := slices.IndexFunc(e.attempts, (*attempt.Attempt).Failed)
 	tried, tests := time.Duration(0), 0
-	for _, attempt := range e.attempts[first:min(first+maxCandidates, len(e.attempts))] {
-		lag := attempt.Sent.Sub(e.attempts[first].Answered)
-		if lag < max(2*nearZero, tried+timerNoise/4) || !e.echoes(first, lag) {
+	for _, a := range e.attempts[first:min(first+maxCandidates, len(e.attempts))] {
+		lag := a.Sent.Sub(e.attempts[first].Answered)
+		if lag < max(2*backoff.NearZero, tried+backoff.TimerNoise/4) || !e.echoes(first, lag) {
 			continue
 		}
 		if tried, tests = lag, tests+1; tests > maxFullTests {
@@ -231,12 +233,12 @@ func (e *episode) asSteadySleepers() (pairing, bool) {
 
 // echoes is a quick test of a lag: each of the first failures must have an
 // attempt that long after it.
-func (e *episode) echoes(first int, lag time.Duration) bool {
+func (e *incident) echoes(first int, lag time.Duration) bool {
 	const sample = 32
 	for _, failure := range e.attempts[first:min(first+sample, first+len(e.attempts)/4+1, len(e.attempts))] {
-		opens := failure.Answered.Add(lag - timerNoise/2)
+		opens := failure.Answered.Add(lag - backoff.TimerNoise/2)
 		i := sort.Search(len(e.attempts), func(i int) bool { return e.attempts[i].Sent >= opens })
-		if failure.Failed() && (i == len(e.attempts) || e.attempts[i].Sent > opens.Add(timerNoise)) {
+		if failure.Failed() && (i == len(e.attempts) || e.attempts[i].Sent > opens.Add(backoff.TimerNoise)) {
 			return false
 		}
 	}
@@ -245,17 +247,17 @@ func (e *episode) echoes(first int, lag time.Duration) bool {
 
 // inLongCalls returns the share of failures that lie in calls of four
 // attempts or more that run side by side.
-func (e *episode) inLongCalls(pairs pairing) float64 {
-	failures, explained, calls, firstEnd := 0, 0, 0, forever
-	for first, attempt := range e.attempts {
-		if !attempt.Failed() {
+func (e *incident) inLongCalls(pairs pairing) float64 {
+	failures, explained, calls, firstEnd := 0, 0, 0, timeline.Forever
+	for first, a := range e.attempts {
+		if !a.Failed() {
 			continue
 		}
 		failures++
 		if pairs.previous[first] != none {
 			continue
 		}
-		if last, length := pairs.follow(first); length >= 4 && attempt.Sent < firstEnd {
+		if last, length := pairs.follow(first); length >= 4 && a.Sent < firstEnd {
 			firstEnd = min(firstEnd, e.attempts[last].Sent)
 			explained, calls = explained+length, calls+1
 			if !e.attempts[last].Failed() {

@@ -1,12 +1,22 @@
-package analyze
+// Package attempt reduces an exchange to what the analysis needs: who sent it,
+// which request it is, and what came of it.
+package attempt
 
 import (
 	"strings"
 	"time"
 
 	"retrylint/provider"
+	"retrylint/redact"
 	"retrylint/sdk"
 	"retrylint/timeline"
+)
+
+const (
+	// DefaultTolerance is forgiven on every wait, for a timer that fires a moment early.
+	DefaultTolerance = 50 * time.Millisecond
+	// ClockGrain covers HAR files that round each phase to a millisecond.
+	ClockGrain = 2 * time.Millisecond
 )
 
 // An Attempt is all that the analysis keeps of an exchange, or of one item in
@@ -20,30 +30,26 @@ type Attempt struct {
 	Status   int16
 	Outcome  timeline.Outcome
 
-	protocol   timeline.Protocol
-	secure     bool
-	connection uint64
-	// endpointKey identifies the endpoint even when the summary has no room for it.
-	endpointKey uint64
-	endpoint    *endpointTally
-	site        *site
-	target      string
-	origin      timeline.Origin
-	code        *timeline.CodeLocation
+	Protocol   timeline.Protocol
+	Secure     bool
+	Connection uint64
+	Host       *Host
+	Place      *Place
+	// EndpointKey identifies the endpoint even when it has no Place of its own.
+	EndpointKey uint64
+	Target      string
+	Origin      timeline.Origin
+	Code        *timeline.CodeLocation
 
-	// During is an earlier response whose stated wait covered this request's
+	// ActiveWait is an earlier response whose stated wait covered this request's
 	// limit when it was sent: a throttle, a spent limit or a redirect.
-	During *Attempt
+	ActiveWait *Attempt
 	// SameLimit says that the two requests are known to share that limit.
 	SameLimit bool
-	// lastSignedIn is when a request with a credential last went to the host.
-	lastSignedIn timeline.Instant
-	// busy says that the client had other requests to the host in flight.
-	busy bool
-	// announced has a bit for each rule already shown live for this call.
-	announced uint32
-	// blamed is the finding that gathers the requests sent during this wait.
-	blamed *Finding
+	// LastSignedIn is when a request with a credential last went to the host.
+	LastSignedIn timeline.Instant
+	// Busy says that the client had other requests to the host in flight.
+	Busy bool
 }
 
 // Facts are what the analysis takes from headers and bodies. A saved HAR
@@ -54,21 +60,18 @@ type Facts struct {
 	// Batch is set on a batch and on each of its items.
 	Batch *Batch
 
-	// caller is the address and the identity behind the credential.
-	caller uint64
+	// Caller is the address and the identity behind the credential.
+	Caller uint64
 	// Credential differs when a token was refreshed.
 	Credential uint64
-	// route is the method, host and target; request adds the body to it.
-	route, request uint64
-	// resource is the host and path.
-	resource uint64
-	bucket   uint64
-	// location is the resource that a redirect names.
-	location uint64
-	callID   uint64
+	Key
+	Bucket uint64
+	// Location is the resource that a redirect names.
+	Location uint64
+	CallID   uint64
 	// IdempotencyKey is a digest of the key, or 0 without one.
 	IdempotencyKey uint64
-	bodySize       uint32
+	BodySize       uint32
 
 	// Retries is the SDK's count of earlier attempts, if Counted.
 	Retries uint16
@@ -88,43 +91,6 @@ const (
 	UnrecordedBody
 )
 
-// A Batch is the requests that travelled in one exchange.
-type Batch struct {
-	items []item
-}
-
-type item struct {
-	Facts
-	method, target string
-	status         int
-}
-
-// RepeatedWrites counts the writes of the batch that had already succeeded in
-// an earlier one.
-func (b *Batch) RepeatedWrites(earlier *Batch) int {
-	repeated := 0
-	for _, done := range earlier.items {
-		if done.Effect != provider.Writes || done.Signal.Kind != provider.Success {
-			continue
-		}
-		for _, again := range b.items {
-			if again.request == done.request {
-				repeated++
-				break
-			}
-		}
-	}
-	return repeated
-}
-
-// LongestHint returns the longest wait that any item was given.
-func (b *Batch) LongestHint() (longest time.Duration) {
-	for _, it := range b.items {
-		longest = max(longest, it.Signal.Hint.Stated)
-	}
-	return longest
-}
-
 // Failed reports whether the client has reason to try again.
 func (a *Attempt) Failed() bool {
 	if a.Outcome != timeline.Answered {
@@ -142,8 +108,8 @@ func (a *Attempt) Transient() bool {
 	return a.Signal.Kind == provider.Throttled || a.Signal.Kind == provider.ServerError || a.Outcome == timeline.Dropped
 }
 
-// hopeless reports whether the same request is bound to fail again.
-func (a *Attempt) hopeless() bool {
+// Hopeless reports whether the same request is bound to fail again.
+func (a *Attempt) Hopeless() bool {
 	return a.Signal.Kind == provider.QuotaSpent || a.Signal.Kind == provider.Rejected
 }
 
@@ -158,14 +124,39 @@ func (a *Attempt) EarlyFor(earlier *Attempt) time.Duration {
 	return max(earlier.Deadline().Sub(a.Sent), 0)
 }
 
-// keep copies an attempt that was described into scratch space.
-func (a *Attempt) keep() *Attempt {
+// Keep copies an attempt that was described into scratch space.
+func (a *Attempt) Keep() *Attempt {
 	kept := *a
-	kept.target = strings.Clone(a.target)
+	kept.Target = strings.Clone(a.Target)
 	return &kept
 }
 
-func (a *Attempt) path() string {
-	path, _, _ := strings.Cut(a.target, "?")
+// Path returns the target without its query.
+func (a *Attempt) Path() string {
+	path, _, _ := strings.Cut(a.Target, "?")
 	return path
 }
+
+// URL returns the request's URL without its secrets.
+func (a *Attempt) URL() string {
+	scheme := "http://"
+	if a.Secure {
+		scheme = "https://"
+	}
+	return scheme + a.Host.Name + redact.Target(a.Target)
+}
+
+// StatesWait reports whether the response holds back later requests.
+func (a *Attempt) StatesWait() bool { return a.Signal.Hint.Wait > 0 }
+
+// CallerAtHost is the same for all that one caller sends to one host.
+func (a *Attempt) CallerAtHost() uint64 { return Mix(a.Caller, a.Host.Digest) }
+
+// ReusesConnectionOf reports whether the client had to read the earlier answer
+// before it could send this request.
+func (a *Attempt) ReusesConnectionOf(earlier *Attempt) bool {
+	return a.Protocol == timeline.HTTP1 && a.Connection != 0 && a.Connection == earlier.Connection
+}
+
+// InTrouble is Failed without errors such as 404, on which no rule has a view.
+func (a *Attempt) InTrouble() bool { return a.Failed() && a.Signal.Kind != provider.NotYet }

@@ -1,4 +1,4 @@
-package analyze
+package link
 
 import "retrylint/timeline"
 
@@ -44,7 +44,7 @@ func (t *historyTable) record(key uint64, sent timeline.Instant) {
 // wantedUntil lets a request that repeats outlast those that came only once.
 func (s *historySlot) wantedUntil() timeline.Instant {
 	if s.history[1] != 0 {
-		return s.history[0].Add(callLifetime)
+		return s.history[0].Add(CallLifetime)
 	}
 	return s.history[0]
 }

@@ -1,4 +1,4 @@
-package analyze
+package attempt
 
 import (
 	"encoding/json"
@@ -84,61 +84,12 @@ type savedSignal struct {
 	BadRetryAfter string        `json:"badRetryAfter,omitzero"`
 }
 
-// A Sanitiser makes exchanges fit to share: free of credentials and bodies,
-// yet leading to the same findings.
-type Sanitiser struct {
-	describer            *describer
-	headers              redact.HeaderFilter
-	callers, credentials labels
-}
-
-// labels numbers digests in order of appearance, from 1. None stays 0.
-type labels map[uint64]uint64
-
-func (l labels) of(digest uint64) uint64 {
-	if digest != 0 && l[digest] == 0 {
-		l[digest] = uint64(len(l) + 1)
-	}
-	return l[digest]
-}
-
-// NewSanitiser returns a sanitiser for one output file.
-func NewSanitiser(dialects *provider.Set, settings Settings) *Sanitiser {
-	return &Sanitiser{describer: newDescriber(dialects, settings), callers: labels{}, credentials: labels{}}
-}
-
-// Sanitise returns a copy of the exchange that holds its facts in Saved.
-func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, error) {
-	facts, _, err := s.describer.facts(exchange)
-	if err != nil {
-		return nil, err
-	}
-	saved := saveFacts(&facts)
-	saved.Version, saved.SDK, saved.Browser = savedVersion, facts.SDK.String(), facts.SDK.Browser
-	saved.Caller, saved.Credential = s.callers.of(facts.caller), s.credentials.of(facts.Credential)
-	if facts.Batch != nil {
-		for _, it := range facts.Batch.items {
-			saved.Items = append(saved.Items, savedItem{it.method, redact.Target(it.target), it.status, saveFacts(&it.Facts)})
-		}
-	}
-	request, response := &exchange.Request, &exchange.Response
-	clean := *exchange
-	clean.Client, clean.Code, clean.Outcome = "", nil, outcomeOf(exchange)
-	clean.Request = timeline.Request{
-		Method: request.Method, Scheme: request.Scheme, Host: request.Host,
-		Target: redact.Target(request.Target), Header: s.headers.Apply(request.Header),
-	}
-	clean.Response = timeline.Response{Status: response.Status, Header: s.headers.Apply(response.Header)}
-	clean.Saved, err = json.Marshal(saved)
-	return &clean, err
-}
-
 func saveFacts(f *Facts) savedFacts {
 	signal, hint := f.Signal, f.Signal.Hint
 	return savedFacts{
-		Request: f.request, Route: f.route, Resource: f.resource, Bucket: f.bucket, Location: f.location,
-		CallID: f.callID, IdempotencyKey: f.IdempotencyKey, Retries: f.Retries, Counted: f.Counted,
-		Body: bodyNames[f.Body], BodySize: f.bodySize, Effect: effectNames[f.Effect],
+		Request: f.Request, Route: f.Route, Resource: f.Resource, Bucket: f.Bucket, Location: f.Location,
+		CallID: f.CallID, IdempotencyKey: f.IdempotencyKey, Retries: f.Retries, Counted: f.Counted,
+		Body: bodyNames[f.Body], BodySize: f.BodySize, Effect: effectNames[f.Effect],
 		Signal: savedSignal{
 			Kind: kindNames[signal.Kind], Scope: scopeNames[signal.Scope], InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,
 			Dialect: signal.Dialect, Reason: signal.Reason, BadRetryAfter: redact.Text(signal.BadRetryAfter),
@@ -152,7 +103,7 @@ var (
 	errSavedAltered = errors.New("the _retrylint field was altered")
 )
 
-func (d *describer) load(exchange *timeline.Exchange) (Facts, error) {
+func (d *Describer) load(exchange *timeline.Exchange) (Facts, error) {
 	var saved savedFacts
 	err := json.Unmarshal(exchange.Saved, &saved)
 	if saved.Version > savedVersion {
@@ -163,25 +114,25 @@ func (d *describer) load(exchange *timeline.Exchange) (Facts, error) {
 	}
 	facts := d.restore(&saved)
 	// Each file numbers its callers from 1.
-	facts.caller = mix(digestOf(exchange.Origin.File), saved.Caller)
-	facts.SDK, facts.Credential = d.sdks.share(*sdk.Named(saved.SDK, saved.Browser)), saved.Credential
+	facts.Caller = Mix(digestOf(exchange.Origin.File), saved.Caller)
+	facts.SDK, facts.Credential = d.sdks.Share(*sdk.Named(saved.SDK, saved.Browser)), saved.Credential
 	if len(saved.Items) > 0 {
 		facts.Batch = &Batch{}
 	}
 	for _, stored := range saved.Items {
-		it := item{Facts: d.restore(&stored.savedFacts), method: stored.Method, target: stored.Target, status: stored.Status}
+		it := Item{Facts: d.restore(&stored.savedFacts), Method: stored.Method, Target: stored.Target, Status: stored.Status}
 		it.inherit(&facts, facts.Batch)
-		facts.Batch.items = append(facts.Batch.items, it)
+		facts.Batch.Items = append(facts.Batch.Items, it)
 	}
 	return facts, nil
 }
 
-func (d *describer) restore(s *savedFacts) Facts {
+func (d *Describer) restore(s *savedFacts) Facts {
 	signal := s.Signal
 	return Facts{
-		request: s.Request, route: s.Route, resource: s.Resource, bucket: s.Bucket, location: s.Location,
-		callID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted,
-		Body: named[BodyState](bodyNames, s.Body), bodySize: s.BodySize, Effect: named[provider.Effect](effectNames, s.Effect),
+		Key: Key{s.Resource, s.Route, s.Request}, Bucket: s.Bucket, Location: s.Location,
+		CallID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted,
+		Body: named[BodyState](bodyNames, s.Body), BodySize: s.BodySize, Effect: named[provider.Effect](effectNames, s.Effect),
 		Signal: d.share(provider.Signal{
 			Kind: named[provider.Kind](kindNames, signal.Kind), Scope: named[provider.Scope](scopeNames, signal.Scope),
 			InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,

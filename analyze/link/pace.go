@@ -1,4 +1,4 @@
-package analyze
+package link
 
 import (
 	"net/http"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/backoff"
 	"retrylint/provider"
 	"retrylint/timeline"
 )
@@ -23,7 +25,7 @@ func (h *history) record(sent timeline.Instant) {
 }
 
 // until adds the successes that come before the first failure.
-func (h *history) until(attempts []*Attempt) history {
+func (h *history) until(attempts []*attempt.Attempt) history {
 	longer := *h
 	for ; len(attempts) > 0 && !attempts[0].Failed(); attempts = attempts[1:] {
 		longer.record(attempts[0].Sent)
@@ -33,23 +35,23 @@ func (h *history) until(attempts []*Attempt) history {
 
 // mayHoldCursor reports whether a request could be a round of a poll whose
 // query moves on with each success, as in ?since=41.
-func (a *Attempt) mayHoldCursor() bool {
-	return a.Effect == provider.Reads && strings.Contains(a.target, "?")
+func mayHoldCursor(a *attempt.Attempt) bool {
+	return a.Effect == provider.Reads && strings.Contains(a.Target, "?")
 }
 
 // feedKey is the same for all rounds of such a poll.
-func (a *Attempt) feedKey() uint64 { return mix(a.caller, a.resource) }
+func feedKey(a *attempt.Attempt) uint64 { return attempt.Mix(a.Caller, a.Resource) }
 
 // isSlowBeatUntil tells those rounds from the pages of a list, which follow
 // one another quickly or as unevenly as the server answers.
-func (h *history) isSlowBeatUntil(next *Attempt) bool {
+func (h *history) isSlowBeatUntil(next *attempt.Attempt) bool {
 	shortestBeat := 500 * time.Millisecond
-	if query := strings.ToLower(next.target[len(next.path()):]); strings.Contains(query, "page") || strings.Contains(query, "offset=") {
+	if query := strings.ToLower(next.Target[len(next.Path()):]); strings.Contains(query, "page") || strings.Contains(query, "offset=") {
 		shortestBeat = 2 * time.Second
 	}
 	beat := next.Sent.Sub(h[0])
 	keeps := func(interval time.Duration) bool { return (interval - beat).Abs() <= beat/10 }
-	return h[2] != 0 && beat > shortestBeat-timerNoise && keeps(h[0].Sub(h[1])) && keeps(h[1].Sub(h[2]))
+	return h[2] != 0 && beat > shortestBeat-backoff.TimerNoise && keeps(h[0].Sub(h[1])) && keeps(h[1].Sub(h[2]))
 }
 
 // goesOnIn reports whether a call keeps exactly the beat of an earlier success.
@@ -60,25 +62,25 @@ func (h *history) goesOnIn(call *Call) bool {
 	}
 	beat := call.Retries[0].Next.Sent.Sub(call.First.Sent)
 	return beat > backToBack && keepsPace(call.Retries, beat) &&
-		slices.ContainsFunc(h[:], func(sent timeline.Instant) bool { return Alike(call.First.Sent.Sub(sent), beat) })
+		slices.ContainsFunc(h[:], func(sent timeline.Instant) bool { return backoff.Alike(call.First.Sent.Sub(sent), beat) })
 }
 
 // paceOf returns the interval at which a request was repeated while nothing
 // was wrong, or 0, and the history that the attempts leave behind.
-func paceOf(before history, attempts []*Attempt) (pace time.Duration, after history) {
+func paceOf(before history, attempts []*attempt.Attempt) (pace time.Duration, after history) {
 	before = before.until(attempts)
-	first := slices.IndexFunc(attempts, (*Attempt).Failed)
+	first := slices.IndexFunc(attempts, (*attempt.Attempt).Failed)
 	if first < 0 {
 		return 0, before
 	}
 	attempts = attempts[first:]
 	failed := attempts[0].Sent
 	healthyRun := 0
-	for _, attempt := range attempts {
-		if attempt.Failed() {
+	for _, a := range attempts {
+		if a.Failed() {
 			after, healthyRun = history{}, 0
 		} else {
-			after.record(attempt.Sent)
+			after.record(a.Sent)
 			healthyRun++
 		}
 	}
@@ -109,7 +111,7 @@ func steadyInterval(next timeline.Instant, before history) time.Duration {
 }
 
 func onPace(interval, pace time.Duration) bool {
-	return (interval - pace).Abs() <= timerNoise+pace/3
+	return (interval - pace).Abs() <= backoff.TimerNoise+pace/3
 }
 
 // keepsPace reports whether the retries are just the next rounds of a poll.

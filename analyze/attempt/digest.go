@@ -1,4 +1,4 @@
-package analyze
+package attempt
 
 import (
 	"math/bits"
@@ -16,14 +16,14 @@ func digestOf(s string) uint64 {
 	return xxhash.Sum64String(s)
 }
 
-// mix combines two digests; their order matters.
-func mix(a, b uint64) uint64 {
+// Mix combines two digests; their order matters.
+func Mix(a, b uint64) uint64 {
 	high, low := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xd6e8feb86659fd93)
 	return high ^ low
 }
 
 func resourceOf(host, path string) uint64 {
-	return mix(digestOf(host), digestOf(unescaped(strings.TrimPrefix(path, "/"))))
+	return Mix(digestOf(host), digestOf(unescaped(strings.TrimPrefix(path, "/"))))
 }
 
 // unescaped makes a@b and a%40b alike, since clients differ in what they escape.

@@ -1,17 +1,18 @@
-package analyze
+package link
 
 import (
 	"cmp"
 	"slices"
 	"time"
 
+	"retrylint/analyze/attempt"
 	"retrylint/timeline"
 )
 
 // none is the index of no attempt.
 const none = -1
 
-// A pairing says which attempt followed which, by their places in a thread.
+// A pairing says which attempt followed which, by their places in a group.
 type pairing struct{ next, previous []int32 }
 
 func newPairing(attempts int) pairing {
@@ -35,10 +36,10 @@ func (p pairing) slice(from, to int) pairing {
 	return part
 }
 
-// An episode is identical requests of one caller, in order of sending, that
+// An incident is identical requests of one caller, in order of sending, that
 // have to be paired together.
-type episode struct {
-	attempts []*Attempt
+type incident struct {
+	attempts []*attempt.Attempt
 	// proven holds the links that markers prove; every reading builds on it.
 	proven pairing
 	// crowded says that some attempts were in flight together.
@@ -52,19 +53,19 @@ type episode struct {
 	until timeline.Instant
 }
 
-// link sorts a thread's attempts into calls. Doing so again changes nothing, so
-// it can also give a provisional answer.
-func (t *thread) link(tolerance time.Duration, until timeline.Instant) []*Call {
-	slices.SortStableFunc(t.attempts, func(a, b *Attempt) int { return cmp.Compare(a.Sent, b.Sent) })
-	excuseHedges(t.attempts)
-	whole := episode{attempts: t.attempts, proven: newPairing(len(t.attempts)), tolerance: tolerance, until: until}
+// link sorts a group's attempts into calls. It changes nothing, so it can also
+// give a provisional answer.
+func (t *requestGroup) link(tolerance time.Duration, until timeline.Instant) []*Call {
+	attempts := slices.Clone(t.attempts)
+	slices.SortStableFunc(attempts, func(a, b *attempt.Attempt) int { return cmp.Compare(a.Sent, b.Sent) })
+	whole := incident{attempts: attempts, proven: newPairing(len(attempts)), tolerance: tolerance, until: until}
 	whole.pairByMarkers()
 
 	var calls []*Call
 	history, from := t.history, 0
 	for _, to := range whole.ends() {
 		part := whole
-		part.attempts, part.proven = t.attempts[from:to], whole.proven.slice(from, to)
+		part.attempts, part.proven = attempts[from:to], whole.proven.slice(from, to)
 		part.crowded = overlap(part.attempts)
 		part.before = history.until(part.attempts)
 		part.pace, history = paceOf(history, part.attempts)
@@ -77,63 +78,63 @@ func (t *thread) link(tolerance time.Duration, until timeline.Instant) []*Call {
 	return calls
 }
 
-// ends cuts a thread where nothing is pending and all waits are long over, so
+// ends cuts a group where nothing is pending and all waits are long over, so
 // that one incident does not colour the reading of the next.
-func (e *episode) ends() []int {
+func (e *incident) ends() []int {
 	var ends []int
 	open, quiet := 0, timeline.Instant(0)
 	sequential := e.pairInTurn()
-	for i, attempt := range e.attempts {
+	for i, a := range e.attempts {
 		fresh := sequential.previous[i] == none
-		if i > 0 && fresh && open == 0 && attempt.Failed() && attempt.Issued > quiet {
+		if i > 0 && fresh && open == 0 && a.Failed() && a.Issued > quiet {
 			ends = append(ends, i)
 		}
 		if !fresh {
 			open--
 		}
-		if attempt.Failed() {
+		if a.Failed() {
 			open++
-			quiet = max(quiet, attempt.promptUntil())
+			quiet = max(quiet, PromptUntil(a))
 		}
 	}
 	return append(ends, len(e.attempts))
 }
 
-func overlap(attempts []*Attempt) bool {
+func overlap(attempts []*attempt.Attempt) bool {
 	answered := timeline.Instant(0)
-	for _, attempt := range attempts {
-		if attempt.Issued < answered.Add(-clockGrain) {
+	for _, a := range attempts {
+		if a.Issued < answered.Add(-attempt.ClockGrain) {
 			return true
 		}
-		answered = max(answered, attempt.Answered)
+		answered = max(answered, a.Answered)
 	}
 	return false
 }
 
-func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
-	pairs, tangled := e.mostInnocentPairing()
-	if !tangled {
+func (e *incident) calls(carried map[*attempt.Attempt]*Call) []*Call {
+	pairs, ambiguous := e.mostInnocentPairing()
+	if !ambiguous {
 		pairs = e.cutAtRounds(pairs)
 	}
 	var calls []*Call
 	// pollsUntil ends a wait that a poll broke. Its later rounds are the same fault.
 	var pollsUntil timeline.Instant
-	for first, attempt := range e.attempts {
-		if pairs.previous[first] != none || !attempt.Failed() && (!attempt.notable() || attempt.Sent < pollsUntil) {
+	for first, a := range e.attempts {
+		if pairs.previous[first] != none || !a.Failed() && (!notable(a) || a.Sent < pollsUntil) {
 			continue
 		}
-		call := newCall(attempt)
-		if earlier := carried[attempt]; earlier != nil {
+		call := newCall(a)
+		if earlier := carried[a]; earlier != nil {
 			*call = *earlier
 			call.Retries = slices.Clone(earlier.Retries)
 		}
 		for i := first; pairs.next[i] != none; i = int(pairs.next[i]) {
-			link := e.confidence(i, int(pairs.next[i]))
-			call.Tangled = call.Tangled || tangled && link != Certain
+			link := e.certainty(i, int(pairs.next[i]))
+			call.Ambiguous = call.Ambiguous || ambiguous && link != Proven
 			call.extend(e.attempts[pairs.next[i]], link, e.tolerance)
 		}
-		call.Tangled = call.Tangled || tangled && call.Attempts == 1
-		call.Poll = call.Poll || isHealthCheck(attempt.endpoint.Path) || keepsPace(call.Retries, e.pace) ||
+		call.Ambiguous = call.Ambiguous || ambiguous && call.Attempts == 1
+		call.Poll = call.Poll || isHealthCheck(a.Place.Path) || keepsPace(call.Retries, e.pace) ||
 			e.before.goesOnIn(call) || isLongPoll(call.Retries)
 		if n := len(call.Retries); call.Poll && n > 0 && call.Retries[n-1].Early() > e.tolerance {
 			pollsUntil = call.Retries[n-1].After.Deadline()
@@ -144,7 +145,7 @@ func (e *episode) calls(carried map[*Attempt]*Call) []*Call {
 }
 
 // retryOf returns the retry that follows an attempt, whose Next may be nil.
-func (e *episode) retryOf(pairs pairing, failure int) Retry {
+func (e *incident) retryOf(pairs pairing, failure int) Retry {
 	retry := Retry{After: e.attempts[failure]}
 	if next := pairs.next[failure]; next != none {
 		retry.Next = e.attempts[next]
@@ -152,14 +153,14 @@ func (e *episode) retryOf(pairs pairing, failure int) Retry {
 	return retry
 }
 
-func (e *episode) confidence(failure, retry int) Confidence {
+func (e *incident) certainty(failure, retry int) Certainty {
 	after, next := e.attempts[failure], e.attempts[retry]
 	queued := e.crowded && next.SDK.Browser && next.Sent.Sub(after.Answered) < 5*time.Millisecond
 	switch {
 	case e.proven.next[failure] != none:
-		return Certain
-	case after.Body == UnrecordedBody || next.Body == UnrecordedBody || queued:
-		return Possible
+		return Proven
+	case after.Body == attempt.UnrecordedBody || next.Body == attempt.UnrecordedBody || queued:
+		return Guessed
 	}
-	return Likely
+	return Inferred
 }

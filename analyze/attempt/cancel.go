@@ -1,10 +1,8 @@
-package analyze
+package attempt
 
 import (
-	"slices"
 	"time"
 
-	"retrylint/provider"
 	"retrylint/sdk"
 	"retrylint/timeline"
 )
@@ -21,17 +19,4 @@ func outcomeOf(exchange *timeline.Exchange) timeline.Outcome {
 		return timeline.Cancelled
 	}
 	return timeline.Dropped
-}
-
-// excuseHedges finds the reads that were dropped only because a copy, sent to
-// race them, had won. The attempts are in order of sending.
-func excuseHedges(attempts []*Attempt) {
-	const mostCopies = 4
-	for i, slow := range attempts {
-		won := func(rival *Attempt) bool { return rival.Succeeded() && rival.Answered <= slow.Answered.Add(clockGrain) }
-		if slow.Outcome == timeline.Dropped && slow.Effect != provider.Writes &&
-			slices.ContainsFunc(attempts[i+1:min(i+1+mostCopies, len(attempts))], won) {
-			slow.Outcome = timeline.Cancelled
-		}
-	}
 }

@@ -1,10 +1,7 @@
-package analyze
+package attempt
 
 import (
-	"encoding/base64"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"retrylint/redact"
 )
@@ -23,7 +20,7 @@ func (c *credentials) caller() (caller, credential uint64) {
 	if c.secret == 0 {
 		c.readSessionCookies()
 	}
-	return mix(c.address, c.subject), c.secret
+	return Mix(c.address, c.subject), c.secret
 }
 
 func (c *credentials) readHeader(name, value string) {
@@ -35,7 +32,7 @@ func (c *credentials) readHeader(name, value string) {
 			value = c.cookies + "; " + value
 		}
 		c.cookies = value
-	case isCredentialHeader(name):
+	case redact.IsCredentialHeader(name):
 		c.addToken(value)
 	}
 }
@@ -45,18 +42,6 @@ func (c *credentials) readPath(path string) {
 	if first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); redact.IsBotToken(first) {
 		c.addSecret(first)
 	}
-}
-
-func isCredentialHeader(name string) bool {
-	switch name[strings.LastIndexAny(name, "-_")+1:] {
-	case "apikey", "auth", "authorization", "secret", "tenant":
-		return name != "proxy-authorization"
-	case "key":
-		return !strings.Contains(name, "idempotency") && !strings.HasPrefix(name, "sec-")
-	case "token":
-		return !strings.Contains(name, "idempotency") && !strings.Contains(name, "srf")
-	}
-	return name == "stripe-account" || name == "x-tenant-id" || name == "x-client-id"
 }
 
 // readAuthorization takes the key's name from schemes that sign each request.
@@ -84,19 +69,10 @@ func (c *credentials) readSessionCookies() {
 		var cookie string
 		cookie, rest, _ = strings.Cut(rest, ";")
 		name, value, _ := strings.Cut(cookie, "=")
-		if isSessionCookie(strings.ToLower(name)) {
+		if redact.IsSessionCookie(name) {
 			c.addToken(value)
 		}
 	}
-}
-
-func isSessionCookie(name string) bool {
-	for _, word := range []string{"sess", "sid", "auth", "token", "jwt", "user"} {
-		if strings.Contains(name, word) {
-			return !strings.Contains(name, "srf")
-		}
-	}
-	return false
 }
 
 func (c *credentials) addSecret(secret string) {
@@ -113,26 +89,4 @@ func (c *credentials) addToken(token string) {
 	}
 	c.subject += subject
 	c.secret += digestOf(token)
-}
-
-// jwtSubject digests whom a JWT speaks for, or gives 0 for any other token.
-func jwtSubject(token string) (subject uint64) {
-	if !strings.HasPrefix(token, "eyJ") {
-		return 0
-	}
-	_, rest, _ := strings.Cut(token, ".")
-	payload, _, _ := strings.Cut(rest, ".")
-	claims, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(payload, "="))
-	if err != nil {
-		return 0
-	}
-	gjson.ParseBytes(claims).ForEach(func(name, value gjson.Result) bool {
-		switch name.Str {
-		case "iat", "exp", "nbf", "jti", "nonce", "auth_time", "uti", "aio", "rh", "sid", "at_hash":
-		default:
-			subject += mix(digestOf(name.Str), digestOf(value.Raw))
-		}
-		return true
-	})
-	return subject
 }

@@ -1,6 +1,10 @@
-package analyze
+package link
 
-import "time"
+import (
+	"time"
+
+	"retrylint/analyze/attempt"
+)
 
 const (
 	// shortestRest is the least pause between two runs of a scheduled job.
@@ -13,7 +17,7 @@ const (
 // cutAtRounds ends a call where the program has given up and later starts
 // over. Through an outage, a job with three attempts a minute would otherwise
 // read as one call without end.
-func (e *episode) cutAtRounds(pairs pairing) pairing {
+func (e *incident) cutAtRounds(pairs pairing) pairing {
 	pairs = pairs.clone()
 	for first := range e.attempts {
 		if pairs.previous[first] != none {
@@ -34,7 +38,7 @@ func (e *episode) cutAtRounds(pairs pairing) pairing {
 
 // A round is the attempts of a call so far.
 type round struct {
-	start   *Attempt
+	start   *attempt.Attempt
 	retries int
 	longest time.Duration
 }

@@ -1,4 +1,4 @@
-package analyze
+package attempt
 
 import (
 	"slices"
@@ -30,7 +30,6 @@ const (
 	signatureField
 	// momentField is a timestamp that is not the present.
 	momentField
-	apiKeyField
 )
 
 // volatility recognises the fields that change with each attempt.
@@ -55,8 +54,6 @@ func (v *volatility) knownRoleOf(name, value string) fieldRole {
 	switch string(appendFolded(buffer[:0], name)) {
 	case "idempotencykey", "idempotencytoken", "clienttoken", "clientrequesttoken", "messagededuplicationid":
 		return idempotencyField
-	case "apikey":
-		return apiKeyField
 	case "nonce", "noncestr", "signaturenonce", "signature", "sig", "hmac":
 		return signatureField
 	case "", "cb", "cachebust", "cachebuster", "bust", "nocache", "rand", "random", "rnd", "sentat",

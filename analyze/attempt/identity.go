@@ -1,4 +1,4 @@
-package analyze
+package attempt
 
 import (
 	"bytes"
@@ -57,17 +57,17 @@ func (id *identity) readHeader(name, value string) {
 // describe fills in the digests of one request, or one item of a batch.
 func (id *identity) describe(facts *Facts, method, target string, body timeline.Body) {
 	path, query, _ := strings.Cut(target, "?")
-	facts.resource = resourceOf(id.host, path)
+	facts.Resource = resourceOf(id.host, path)
 	id.moments, id.signed = 0, false
-	facts.route = mix(mix(facts.resource, digestOf(method)), id.operation+id.withMoments(id.fields(facts, query)))
-	facts.bodySize = uint32(min(body.Size, 1<<32-1))
+	facts.Route = Mix(Mix(facts.Resource, digestOf(method)), id.operation+id.withMoments(id.fields(facts, query)))
+	facts.BodySize = uint32(min(body.Size, 1<<32-1))
 	switch {
 	case body.Missing:
-		facts.Body, facts.request = UnrecordedBody, facts.sizedRoute()
+		facts.Body, facts.Request = UnrecordedBody, facts.sizedRoute()
 	case len(body.Data) == 0:
-		facts.Body, facts.request = NoBody, facts.route
+		facts.Body, facts.Request = NoBody, facts.Route
 	default:
-		facts.Body, facts.request = RecordedBody, mix(facts.route, id.withMoments(id.body(facts, body)))
+		facts.Body, facts.Request = RecordedBody, Mix(facts.Route, id.withMoments(id.body(facts, body)))
 	}
 }
 
@@ -79,7 +79,7 @@ func (id *identity) withMoments(digest uint64) uint64 {
 }
 
 // sizedRoute stands for the request when its body was not recorded.
-func (f *Facts) sizedRoute() uint64 { return mix(f.route, uint64(f.bodySize)) }
+func (f *Facts) sizedRoute() uint64 { return Mix(f.Route, uint64(f.BodySize)) }
 
 // fields digests a query or form, in any order of its fields.
 func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
@@ -101,6 +101,10 @@ func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
 }
 
 func (id *identity) skips(facts *Facts, name, value string) bool {
+	if redact.IsCredentialField(name) {
+		id.addToken(value)
+		return true
+	}
 	role := id.roleOf(name, value)
 	switch role {
 	case idempotencyField:
@@ -109,8 +113,6 @@ func (id *identity) skips(facts *Facts, name, value string) bool {
 		id.signed = true
 	case momentField:
 		id.moments += digestOf(value)
-	case apiKeyField:
-		id.addToken(value)
 	}
 	return role != stableField
 }
@@ -134,10 +136,10 @@ func (id *identity) multipart(body timeline.Body) (sum uint64) {
 	_, params, _ := mime.ParseMediaType(id.contentType)
 	boundary := []byte("--" + params["boundary"])
 	for part := range bytes.SplitSeq(body.Data, boundary) {
-		sum = mix(sum, xxhash.Sum64(part))
+		sum = Mix(sum, xxhash.Sum64(part))
 	}
 	if body.Cut {
-		sum = mix(sum, uint64(body.Size))
+		sum = Mix(sum, uint64(body.Size))
 	}
 	return sum
 }
@@ -151,10 +153,10 @@ func (id *identity) object(facts *Facts, object gjson.Result) (sum uint64) {
 		case name == "id":
 			rpcID = digestOf(value.Raw)
 		case value.IsObject() && len(value.Raw) <= maxEnvelope:
-			sum += mix(digestOf(name), id.object(facts, value))
+			sum += Mix(digestOf(name), id.object(facts, value))
 		default:
 			isRPC = isRPC || name == "jsonrpc"
-			sum += mix(digestOf(name), digestOf(value.Raw))
+			sum += Mix(digestOf(name), digestOf(value.Raw))
 		}
 		return true
 	})
