@@ -2,9 +2,11 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"retrylint/report"
@@ -15,26 +17,34 @@ const corpusDirectory = "testdata/corpus"
 // canary is the start of the fake secret that the captures carry.
 const canary = "CANARY0SECRET"
 
+// A corpusCase is a row of a cases.json. In Must, "a|b" is either rule; Never
+// lists rules that may not show even as notes.
 type corpusCase struct {
 	Name, Capture, Keylog string
 	Exchanges             int
-	Must, May             []string
+	Must, May, Never      []string
+	Exit                  *int
+	Status                string
+
+	directory string
 }
 
-func corpus(t *testing.T) []corpusCase {
-	var cases []corpusCase
-	if err := json.Unmarshal(readFile(t, filepath.Join(corpusDirectory, "cases.json")), &cases); err != nil {
-		t.Fatal(err)
+func corpus(t *testing.T) []corpusCase { return casesIn(t, corpusDirectory) }
+
+func casesIn(t *testing.T, directory string) (cases []corpusCase) {
+	check(t, json.Unmarshal(readFile(t, filepath.Join(directory, "cases.json")), &cases))
+	for i := range cases {
+		cases[i].directory = directory
 	}
 	return cases
 }
 
-func (c corpusCase) path() string { return filepath.Join(corpusDirectory, c.Capture) }
+func (c corpusCase) path() string { return filepath.Join(c.directory, c.Capture) }
 
 // command returns a command line with the case's key log added.
 func (c corpusCase) command(args ...string) []string {
 	if c.Keylog != "" {
-		args = append(args, "--keylog", filepath.Join(corpusDirectory, c.Keylog))
+		args = append(args, "--keylog", filepath.Join(c.directory, c.Keylog))
 	}
 	return args
 }
@@ -42,7 +52,10 @@ func (c corpusCase) command(args ...string) []string {
 type finding struct{ Rule, Level, Confidence, Message, Cause, Method, URL string }
 
 type verdict struct {
-	Summary  struct{ Exchanges, Throttled int }
+	Summary struct {
+		Exchanges, Throttled int
+		Status               string
+	}
 	Findings []finding
 	Coverage []struct{ Kind string }
 	code     int
@@ -68,26 +81,39 @@ func eachCase(t *testing.T, test func(*testing.T, corpusCase)) {
 	}
 }
 
-func TestCorpusGetsItsVerdicts(t *testing.T) {
-	eachCase(t, func(t *testing.T, c corpusCase) {
-		got := lint(t, nil, c.command(c.path())...)
-		if got.Summary.Exchanges != c.Exchanges {
-			t.Errorf("read %d exchanges, want %d", got.Summary.Exchanges, c.Exchanges)
+func TestLabelledCapturesGetTheirVerdicts(t *testing.T) {
+	lists, _ := filepath.Glob("testdata/*/cases.json")
+	for _, list := range lists {
+		for _, c := range casesIn(t, filepath.Dir(list)) {
+			t.Run(filepath.Base(c.directory)+"/"+c.Name, func(t *testing.T) { c.score(t, lint(t, nil, c.command(c.path())...)) })
 		}
-		for _, rule := range c.Must {
-			if !slices.ContainsFunc(got.Findings, func(f finding) bool { return f.Rule == rule }) {
-				t.Errorf("missed %s", rule)
-			}
+	}
+}
+
+func (c corpusCase) score(t *testing.T, got verdict) {
+	if got.Summary.Exchanges != c.Exchanges {
+		t.Errorf("read %d exchanges, want %d", got.Summary.Exchanges, c.Exchanges)
+	}
+	for _, either := range c.Must {
+		if !slices.ContainsFunc(got.Findings, func(f finding) bool { return slices.Contains(strings.Split(either, "|"), f.Rule) }) {
+			t.Errorf("missed %s", either)
 		}
-		for _, f := range got.Findings {
-			if f.Level != "note" && !slices.Contains(c.Must, f.Rule) && !slices.Contains(c.May, f.Rule) {
-				t.Errorf("false alarm %s: %s", f.Rule, f.Message)
-			}
+	}
+	allowed := strings.Split(strings.Join(slices.Concat(c.Must, c.May), "|"), "|")
+	for _, f := range got.Findings {
+		if f.Level != "note" && !slices.Contains(allowed, f.Rule) || slices.Contains(c.Never, f.Rule) {
+			t.Errorf("false alarm %s: %s", f.Rule, f.Message)
 		}
-		if got.hasError() != (got.code == 1) || got.code > 1 {
-			t.Errorf("exit code %d", got.code)
-		}
-	})
+	}
+	code := 0
+	if c.Exit != nil {
+		code = *c.Exit
+	} else if got.hasError() {
+		code = 1
+	}
+	if got.code != code || got.Summary.Status != cmp.Or(c.Status, got.Summary.Status) {
+		t.Errorf("exit code %d, status %s", got.code, got.Summary.Status)
+	}
 }
 
 func TestPipeGivesTheSameFindingsAsFile(t *testing.T) {
@@ -112,7 +138,7 @@ func TestSavedHARLintsToTheSameFindings(t *testing.T) {
 }
 
 func TestNoOutputHoldsASecret(t *testing.T) {
-	planted := corpusCase{Name: "planted", Capture: "../secrets.har"}
+	planted := corpusCase{Name: "planted", Capture: "secrets.har", directory: "testdata"}
 	for _, c := range append(corpus(t), planted) {
 		baseline := filepath.Join(t.TempDir(), "baseline.json")
 		commands := [][]string{{"analyze", "--write-baseline", baseline}}

@@ -19,18 +19,18 @@ const (
 )
 
 // describe turns a fault into a finding, with every secret removed.
-func (j *judge) describe(rule *Rule, level Level, call *Call, fault *Fault) *Finding {
-	culprit := fault.Culprits[0]
+func (j *judge) describe(rule *Rule, level Level, call *Call, violation *Violation) *Finding {
+	culprit := violation.Culprits[0]
 	finding := &Finding{
-		Rule: rule.ID, Level: level, Confidence: fault.Confidence,
-		Message: j.shared(fault.Message), Cause: j.shared(fault.Cause), Fix: j.shared(cmp.Or(fault.Fix, rule.Fix)),
+		Rule: rule.ID, Level: level, Confidence: violation.Confidence,
+		Message: j.shared(violation.Message), Cause: j.shared(violation.Cause), Fix: j.shared(cmp.Or(violation.Fix, rule.Fix)),
 		Endpoint: culprit.Endpoint(), URL: culprit.URL(), SDK: j.shared(culprit.SDK.String()),
 		Attempts: call.Attempts, Poll: call.Poll, Origin: culprit.Origin, Code: culprit.Code,
 	}
-	if fault.Trigger != nil {
-		finding.Evidence = []Step{bystanderStep(fault.Trigger, nil), bystanderStep(culprit, fault.Trigger)}
+	if violation.Trigger != nil {
+		finding.Evidence = []Step{bystanderStep(violation.Trigger, nil), bystanderStep(culprit, violation.Trigger)}
 	} else {
-		finding.Evidence = callSteps(call, fault.Culprits)
+		finding.Evidence = callSteps(call, violation.Culprits)
 	}
 	return finding
 }

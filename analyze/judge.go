@@ -54,23 +54,23 @@ func (j *judge) forget(now timeline.Instant) {
 }
 
 // check calls found for each rule that the call breaks.
-func (j *judge) check(call *Call, found func(rule *Rule, level Level, fault *Fault)) {
+func (j *judge) check(call *Call, found func(rule *Rule, level Level, violation *Violation)) {
 	for _, rule := range j.rules {
 		level, chosen := call.levels[rule.ID]
 		if chosen && level == Off {
 			continue
 		}
-		fault := rule.Check(call)
-		if fault == nil {
+		violation := rule.Check(call)
+		if violation == nil {
 			continue
 		}
 		if !chosen {
 			level = rule.Level
-			if fault.Milder {
+			if violation.Milder {
 				level--
 			}
 		}
-		found(rule, level, fault)
+		found(rule, level, violation)
 	}
 }
 
@@ -83,35 +83,35 @@ func (j *judge) conclude(call *Call) {
 	if len(call.Retries) >= call.BackoffWaits && len(call.OwnRetries()) >= call.BackoffWaits {
 		tally.schedules++
 	}
-	j.check(call, func(rule *Rule, level Level, fault *Fault) {
-		if fault.Trigger != nil && j.addToEarlier(fault) {
+	j.check(call, func(rule *Rule, level Level, violation *Violation) {
+		if violation.Trigger != nil && j.addToEarlier(violation) {
 			return
 		}
-		finding := &Finding{Confidence: fault.Confidence}
-		if fault.Confidence == Possible && !j.pedantic {
+		finding := &Finding{Confidence: violation.Confidence}
+		if violation.Confidence == Possible && !j.pedantic {
 			j.hidden++
 		} else {
-			finding = j.describe(rule, level, call, fault)
+			finding = j.describe(rule, level, call, violation)
 			finding.Caller = j.label(call.First.Caller)
 			j.verdicts = append(j.verdicts, verdict{
-				Finding: finding, at: fault.Culprits[0].Sent, tally: tally, byChance: fault.ByChance,
-				announced: j.announced[announcementOf(rule, call, fault)] != 0,
+				Finding: finding, at: violation.Culprits[0].Sent, tally: tally, byChance: violation.ByChance,
+				announced: j.announced[announcementOf(rule, call, violation)] != 0,
 			})
 		}
-		if fault.Trigger != nil {
-			j.blamed[fault.Trigger] = finding
+		if violation.Trigger != nil {
+			j.blamed[violation.Trigger] = finding
 		}
 	})
 }
 
 // addToEarlier makes the fault further evidence for its trigger's finding.
-func (j *judge) addToEarlier(fault *Fault) bool {
-	earlier := j.blamed[fault.Trigger]
-	if earlier == nil || earlier.Confidence < fault.Confidence {
+func (j *judge) addToEarlier(violation *Violation) bool {
+	earlier := j.blamed[violation.Trigger]
+	if earlier == nil || earlier.Confidence < violation.Confidence {
 		return false
 	}
-	if n := len(earlier.Evidence); n > 0 && n < maxBystanders && earlier.Confidence == fault.Confidence {
-		earlier.Evidence = append(earlier.Evidence, bystanderStep(fault.Culprits[0], fault.Trigger))
+	if n := len(earlier.Evidence); n > 0 && n < maxBystanders && earlier.Confidence == violation.Confidence {
+		earlier.Evidence = append(earlier.Evidence, bystanderStep(violation.Culprits[0], violation.Trigger))
 		slices.SortStableFunc(earlier.Evidence[1:], func(a, b Step) int { return cmp.Compare(a.Sent, b.Sent) })
 	}
 	return true

@@ -25,9 +25,9 @@ func (a *Analyzer) Provisional(now timeline.Instant) []Finding {
 
 	calls := a.linker.Preview(now, a.now)
 	for _, call := range a.prepare(calls, a.honoured.copyFor(calls)) {
-		a.judge.check(call, func(rule *Rule, level Level, fault *Fault) {
-			if level > Note && fault.Confidence > Possible && a.judge.announce(rule, call, fault) {
-				findings = append(findings, *a.judge.describe(rule, level, call, fault))
+		a.judge.check(call, func(rule *Rule, level Level, violation *Violation) {
+			if level > Note && violation.Confidence > Possible && a.judge.announce(rule, call, violation) {
+				findings = append(findings, *a.judge.describe(rule, level, call, violation))
 			}
 		})
 	}
@@ -41,13 +41,13 @@ type announcement struct {
 	subject *attempt.Attempt
 }
 
-func announcementOf(rule *Rule, call *Call, fault *Fault) announcement {
-	return announcement{rule, cmp.Or(fault.Trigger, call.First)}
+func announcementOf(rule *Rule, call *Call, violation *Violation) announcement {
+	return announcement{rule, cmp.Or(violation.Trigger, call.First)}
 }
 
 // announce reports whether a fault is new to the user, and notes that it no longer is.
-func (j *judge) announce(rule *Rule, call *Call, fault *Fault) bool {
-	key := announcementOf(rule, call, fault)
+func (j *judge) announce(rule *Rule, call *Call, violation *Violation) bool {
+	key := announcementOf(rule, call, violation)
 	_, known := j.announced[key]
 	j.announced[key] = link.Expiry(call.Last())
 	return !known && j.blamed[key.subject] == nil

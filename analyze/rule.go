@@ -19,14 +19,14 @@ type Rule struct {
 	Wrong, Right string
 	Source       Source
 	// Check returns the call's fault, or nil.
-	Check func(*Call) *Fault
+	Check func(*Call) *Violation
 }
 
 // A Source is a public document that backs a rule.
 type Source struct{ Title, URL string }
 
-// A Fault is what a rule found in a call.
-type Fault struct {
+// A Violation is what a rule found in a call.
+type Violation struct {
 	Confidence Confidence
 	// Milder lowers the rule's level by one, unless settings chose a level.
 	Milder bool
@@ -35,7 +35,7 @@ type Fault struct {
 	// Culprits are the attempts at fault; there is at least one.
 	Culprits []*attempt.Attempt
 	// Trigger is a response of another call that the culprit disregarded.
-	// Faults with one trigger make one finding.
+	// Violations with one trigger make one finding.
 	Trigger *attempt.Attempt
 	// ByChance is set if correct jitter can give this picture too. The
 	// client's other calls then get a say.

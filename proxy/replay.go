@@ -1,13 +1,14 @@
 package proxy
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"os"
 	"slices"
 	"sync"
+	"time"
 
+	"retrylint/analyze/attempt"
 	"retrylint/har"
 	"retrylint/provider"
 	"retrylint/proxy/mockapi"
@@ -21,13 +22,13 @@ const maxReplayedBody = 64 << 20
 type Recording struct {
 	dialects *provider.Set
 
-	mu sync.Mutex
-	// byPath is keyed by method, host and path.
-	byPath map[string][]*recordedAnswer
+	mu     sync.Mutex
+	byPath map[replayKey][]*recordedAnswer
 }
 
 type recordedAnswer struct {
 	*timeline.Exchange
+	key  attempt.Key
 	uses int
 }
 
@@ -39,7 +40,7 @@ func LoadRecording(path string, dialects *provider.Set) (*Recording, error) {
 		return nil, err
 	}
 	defer file.Close()
-	recording := &Recording{dialects: dialects, byPath: map[string][]*recordedAnswer{}}
+	recording := &Recording{dialects: dialects, byPath: map[replayKey][]*recordedAnswer{}}
 	if err := har.Read(file, har.Options{File: path, Policy: keepBodies{}}, recordingSink{recording}); err != nil {
 		return nil, fmt.Errorf("cannot replay %s: %w", path, err)
 	}
@@ -67,9 +68,9 @@ func (r *Recording) answer(request *timeline.Request) (mockapi.Reply, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var best *recordedAnswer
-	bestLikeness := -1
-	for _, candidate := range r.byPath[replayKey(request)] {
-		likeness := likeness(&candidate.Request, request)
+	key, bestLikeness := attempt.Options{}.KeyOf(request, timeline.At(time.Now())), -1
+	for _, candidate := range r.byPath[replayKey{request.Method, key.Resource}] {
+		likeness := likeness(candidate.key, key)
 		if likeness > bestLikeness || likeness == bestLikeness && best.uses > 0 {
 			best, bestLikeness = candidate, likeness
 		}
@@ -81,17 +82,19 @@ func (r *Recording) answer(request *timeline.Request) (mockapi.Reply, bool) {
 	return replyOf(&best.Response), true
 }
 
-func replayKey(r *timeline.Request) string { return r.Method + " " + r.Host + r.Path() }
+type replayKey struct {
+	method   string
+	resource uint64
+}
 
-func likeness(recorded, live *timeline.Request) int {
-	score := 0
-	if recorded.Target == live.Target {
-		score += 2
+func likeness(recorded, live attempt.Key) int {
+	switch {
+	case recorded.Request == live.Request:
+		return 2
+	case recorded.Route == live.Route:
+		return 1
 	}
-	if bytes.Equal(recorded.Body.Data, live.Body.Data) {
-		score++
-	}
-	return score
+	return 0
 }
 
 // staleFields describe the recorded transfer, not the decoded body that is sent now.
@@ -118,8 +121,9 @@ func (s recordingSink) Exchange(e *timeline.Exchange) {
 	if kind := s.dialects.Read(e).Signal.Kind; kind.IsThrottle() || kind == provider.ServerError {
 		return
 	}
-	key := replayKey(&e.Request)
-	s.byPath[key] = append(s.byPath[key], &recordedAnswer{Exchange: e})
+	key := attempt.Options{}.KeyOf(&e.Request, e.Sent)
+	place := replayKey{e.Request.Method, key.Resource}
+	s.byPath[place] = append(s.byPath[place], &recordedAnswer{Exchange: e, key: key})
 }
 
 func (recordingSink) Note(timeline.Note) {}

@@ -27,14 +27,14 @@ resend_after_wait(throttled)`,
 	Check:  checkDroppedBatchItem,
 }
 
-func checkDroppedBatchItem(call *analyze.Call) *analyze.Fault {
+func checkDroppedBatchItem(call *analyze.Call) *analyze.Violation {
 	item := call.First
 	if !item.IsItem || !abandoned(call) || !outlived(item, call.ClientUntil.Sub(item.Deadline())) {
 		return nil
 	}
-	fault := blameAttempt(item, analyze.Likely, "A batch item was throttled and never sent again, though the client carried on past its wait.")
-	fault.Cause = "only the status of the batch itself is checked."
-	return doubtIf(call.Gaps > 0, fault)
+	violation := blameAttempt(item, analyze.Likely, "A batch item was throttled and never sent again, though the client carried on past its wait.")
+	violation.Cause = "only the status of the batch itself is checked."
+	return doubtIf(call.Gaps > 0, violation)
 }
 
 // abandoned reports whether a call ends at its first, temporary throttle.

@@ -22,7 +22,7 @@ if response.is_redirect:
 	Check:  checkEarlyRedirect,
 }
 
-func checkEarlyRedirect(call *analyze.Call) *analyze.Fault {
+func checkEarlyRedirect(call *analyze.Call) *analyze.Violation {
 	redirect := call.First.ActiveWait
 	if redirect == nil || redirect.Signal.Kind != provider.Redirect || call.First.EarlyFor(redirect) <= call.Tolerance {
 		return nil

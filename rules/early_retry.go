@@ -32,7 +32,7 @@ var earlyRetry = &analyze.Rule{
 	Check:  checkEarlyRetry,
 }
 
-func checkEarlyRetry(call *analyze.Call) *analyze.Fault {
+func checkEarlyRetry(call *analyze.Call) *analyze.Violation {
 	early := call.Where(func(r link.Retry) bool {
 		return r.Early() > call.Tolerance && r.After.Signal.Kind != provider.QuotaSpent
 	})
@@ -45,11 +45,11 @@ func checkEarlyRetry(call *analyze.Call) *analyze.Fault {
 	if hint.Source == provider.Documented {
 		format = "Retried after %s, but this limit is documented to need %s."
 	}
-	fault := blame(early, format, duration(first.Wait()), asked(hint))
-	fault.Cause, fault.Fix = diagnoseEarly(call, early)
+	violation := blame(early, format, duration(first.Wait()), asked(hint))
+	violation.Cause, violation.Fix = diagnoseEarly(call, early)
 	// An unknown API's reset header may not have been a least wait at all.
 	guessedWrong := hint.Source == provider.GuessedReset && len(early) == 1 && first.Next.Succeeded()
-	return doubtIf(guessedWrong || first.Link != link.Proven && call.Gaps >= len(early), fault)
+	return doubtIf(guessedWrong || first.Link != link.Proven && call.Gaps >= len(early), violation)
 }
 
 // diagnoseEarly names the likeliest cause, from the most telling sign down.

@@ -24,14 +24,14 @@ for attempt in range(3):
 	Check:  checkEmptyRetryBody,
 }
 
-func checkEmptyRetryBody(call *analyze.Call) *analyze.Fault {
+func checkEmptyRetryBody(call *analyze.Call) *analyze.Violation {
 	emptied := call.Where(lostItsBody)
 	if len(emptied) == 0 {
 		return nil
 	}
-	fault := blame(emptied, "The request had a body, but its retry has none.")
-	fault.Cause = "the body is a stream that was not rewound."
-	return doubtIf(call.Ambiguous, fault)
+	violation := blame(emptied, "The request had a body, but its retry has none.")
+	violation.Cause = "the body is a stream that was not rewound."
+	return doubtIf(call.Ambiguous, violation)
 }
 
 func lostItsBody(r link.Retry) bool {

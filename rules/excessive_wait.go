@@ -23,7 +23,7 @@ var excessiveWait = &analyze.Rule{
 	Check:   checkExcessiveWait,
 }
 
-func checkExcessiveWait(call *analyze.Call) *analyze.Fault {
+func checkExcessiveWait(call *analyze.Call) *analyze.Violation {
 	slow := call.Where(func(r link.Retry) bool {
 		hint := r.After.Signal.Hint.Stated
 		if hint > 0 && r.After.IsItem {
@@ -34,6 +34,6 @@ func checkExcessiveWait(call *analyze.Call) *analyze.Fault {
 	if call.Poll || len(slow) == 0 {
 		return nil
 	}
-	fault := blame(slow, "Waited %s, but the server asked for only %s.", duration(slow[0].Pause()), duration(slow[0].After.Signal.Hint.Stated))
-	return doubtIf(call.Doubtful(), fault)
+	violation := blame(slow, "Waited %s, but the server asked for only %s.", duration(slow[0].Pause()), duration(slow[0].After.Signal.Hint.Stated))
+	return doubtIf(call.Doubtful(), violation)
 }

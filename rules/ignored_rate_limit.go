@@ -23,7 +23,7 @@ var ignoredRateLimit = &analyze.Rule{
 	Check:  checkIgnoredRateLimit,
 }
 
-func checkIgnoredRateLimit(call *analyze.Call) *analyze.Fault {
+func checkIgnoredRateLimit(call *analyze.Call) *analyze.Violation {
 	stated := call.First.ActiveWait
 	if stated == nil || stated.Signal.Kind != provider.Success {
 		return nil

@@ -16,7 +16,7 @@ var invalidRetryAfter = &analyze.Rule{
 	Check:  checkInvalidRetryAfter,
 }
 
-func checkInvalidRetryAfter(call *analyze.Call) *analyze.Fault {
+func checkInvalidRetryAfter(call *analyze.Call) *analyze.Violation {
 	a := call.First
 	for i := 0; a.Signal.BadRetryAfter == ""; i++ {
 		if i == len(call.Retries) {

@@ -36,30 +36,30 @@ var missingBackoff = &analyze.Rule{
 	Check:  checkMissingBackoff,
 }
 
-func checkMissingBackoff(call *analyze.Call) *analyze.Fault {
+func checkMissingBackoff(call *analyze.Call) *analyze.Violation {
 	retries := flatRetries(call)
 	if retries == nil {
 		return nil
 	}
 	waits := link.ScheduleOf(retries)
-	var fault *analyze.Fault
+	var violation *analyze.Violation
 	if usual := waits.Median(); (backoff.Schedule{usual}).Immediate() {
-		fault = blame(retries, "Retried %s after %s with no pause.", times(len(retries)), failureOf(retries[0].After))
+		violation = blame(retries, "Retried %s after %s with no pause.", times(len(retries)), failureOf(retries[0].After))
 	} else {
-		fault = blame(retries, "Retried %s after %s with a fixed wait of %s.", times(len(retries)), failureOf(retries[0].After), duration(usual))
+		violation = blame(retries, "Retried %s after %s with a fixed wait of %s.", times(len(retries)), failureOf(retries[0].After), duration(usual))
 	}
-	fault.Fix = fixesAfter(retries[0].After).Backoff
+	violation.Fix = fixesAfter(retries[0].After).Backoff
 	if retries[0].After.Signal.BadRetryAfter != "" {
-		fault.Cause = "Retry-After could not be read, and the client has no backoff to fall back on."
+		violation.Cause = "Retry-After could not be read, and the client has no backoff to fall back on."
 	}
 	if slices.Max(waits) > noPause {
 		usually := analyze.Never
 		if len(waits) <= call.BackoffWaits {
 			usually = analyze.Seldom
 		}
-		fault.ByChance = oddsOf(waits, usually)
+		violation.ByChance = oddsOf(waits, usually)
 	}
-	return doubtIf(call.Ambiguous, fault)
+	return doubtIf(call.Ambiguous, violation)
 }
 
 // flatRetries returns the retries that show no backoff, or nil if there is one.

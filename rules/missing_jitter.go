@@ -23,23 +23,23 @@ var missingJitter = &analyze.Rule{
 	Check:  checkMissingJitter,
 }
 
-func checkMissingJitter(call *analyze.Call) *analyze.Fault {
+func checkMissingJitter(call *analyze.Call) *analyze.Violation {
 	retries := call.OwnRetries()
 	if call.Poll || len(retries) == 0 || onOwnJitter(retries) || flatRetries(call) != nil {
 		return nil
 	}
 	waits := link.ScheduleOf(retries)
-	var fault *analyze.Fault
+	var violation *analyze.Violation
 	if progression, exact := waits.Exact(call.BackoffWaits); exact {
-		fault = blame(retries, "The waits (%s) are exact: %s from %s.", listWaits(waits), progression.Name, duration(progression.Base))
-		fault.ByChance = oddsOf(waits, analyze.Seldom)
+		violation = blame(retries, "The waits (%s) are exact: %s from %s.", listWaits(waits), progression.Name, duration(progression.Base))
+		violation.ByChance = oddsOf(waits, analyze.Seldom)
 	} else if together := inLockstep(call, waits); together > 0 {
-		fault = blame(retries, "%d calls failed together and retried in lockstep, after %s.", together, listWaits(waits))
+		violation = blame(retries, "%d calls failed together and retried in lockstep, after %s.", together, listWaits(waits))
 	} else {
 		return nil
 	}
-	fault.Fix = fixesAfter(retries[0].After).Jitter
-	return doubtIf(call.Ambiguous, fault)
+	violation.Fix = fixesAfter(retries[0].After).Jitter
+	return doubtIf(call.Ambiguous, violation)
 }
 
 // inLockstep returns how many calls share the schedule, if that is most of those that

@@ -31,7 +31,7 @@ response.raise_for_status()`,
 	Check:  checkPermanentErrorRetry,
 }
 
-func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
+func checkPermanentErrorRetry(call *analyze.Call) *analyze.Violation {
 	repeats := call.Where(func(r link.Retry) bool {
 		unchanged := r.Next.Credential == r.After.Credential && r.Next.Body == r.After.Body
 		// A repeat that succeeds had something new in it, such as a signature.
@@ -40,13 +40,13 @@ func checkPermanentErrorRetry(call *analyze.Call) *analyze.Fault {
 	if len(repeats) < max(call.PermanentRepeats, 1) {
 		return nil
 	}
-	fault := blame(repeats, "The same request was repeated %s after %s, which waiting does not change.",
+	violation := blame(repeats, "The same request was repeated %s after %s, which waiting does not change.",
 		times(len(repeats)), failureOf(repeats[0].After))
-	fault.Fix = call.First.SDK.Fixes.Permanent
+	violation.Fix = call.First.SDK.Fixes.Permanent
 	byHand := call.First.SDK.Browser && slices.Min(link.ScheduleOf(repeats)) > revisitPause
 	// The SDK knew a passing error that we did not.
 	passed := call.Last().Succeeded() && call.Retries[len(call.Retries)-1].BySDK()
 	// As many successes as 401s are workers that each met the expiry once.
 	refreshed := call.First.Status == http.StatusUnauthorized && call.Renewals > len(repeats)
-	return doubtIf(call.Ambiguous || call.Poll || refreshed || passed || byHand, fault)
+	return doubtIf(call.Ambiguous || call.Poll || refreshed || passed || byHand, violation)
 }

@@ -32,7 +32,7 @@ var quotaRetry = &analyze.Rule{
 	Check:  checkQuotaRetry,
 }
 
-func checkQuotaRetry(call *analyze.Call) *analyze.Fault {
+func checkQuotaRetry(call *analyze.Call) *analyze.Violation {
 	retries := call.Where(func(r link.Retry) bool {
 		waitedItOut := r.After.Signal.Hint.Stated >= topUpTime && r.Early() <= call.Tolerance
 		return r.After.Signal.Kind == provider.QuotaSpent && !waitedItOut
@@ -41,15 +41,15 @@ func checkQuotaRetry(call *analyze.Call) *analyze.Fault {
 		return nil
 	}
 	first := retries[0]
-	fault := blame(retries, "Retried %s after an error that waiting cannot fix: %s.",
+	violation := blame(retries, "Retried %s after an error that waiting cannot fix: %s.",
 		times(len(retries)), cmp.Or(first.After.Signal.Reason, "quota spent"))
 	if client := first.Next.SDK; isOneSDKRun(call, retries) {
-		fault.Milder = true
-		fault.Cause = client.String() + " retries by status and does not read the error; this is the SDK's own behaviour."
-		fault.Fix = "Do not retry this error again in your own code. To spare the SDK's retries too, lower " + client.Fixes.Attempts + "."
+		violation.Milder = true
+		violation.Cause = client.String() + " retries by status and does not read the error; this is the SDK's own behaviour."
+		violation.Fix = "Do not retry this error again in your own code. To spare the SDK's retries too, lower " + client.Fixes.Attempts + "."
 	}
 	toppedUp := first.Next.Succeeded() && first.Wait() > topUpTime
-	return doubtIf(toppedUp || call.Ambiguous && first.Link != link.Proven, fault)
+	return doubtIf(toppedUp || call.Ambiguous && first.Link != link.Proven, violation)
 }
 
 func isOneSDKRun(call *analyze.Call, retries []link.Retry) bool {

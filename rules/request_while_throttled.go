@@ -23,12 +23,12 @@ gate.wait()  # every worker, before every request`,
 	Check:  checkRequestWhileThrottled,
 }
 
-func checkRequestWhileThrottled(call *analyze.Call) *analyze.Fault {
+func checkRequestWhileThrottled(call *analyze.Call) *analyze.Violation {
 	stated := call.First.ActiveWait
 	if stated == nil || stated.Signal.Kind != provider.Throttled {
 		return nil
 	}
-	fault := intrusion(call, "A new request went out %s after the server asked for a wait of %s.")
-	fault.Cause = "only the throttled call waits, if any does."
-	return doubtIf(stated.Signal.Hint.Source == provider.GuessedReset && call.First.Succeeded(), fault)
+	violation := intrusion(call, "A new request went out %s after the server asked for a wait of %s.")
+	violation.Cause = "only the throttled call waits, if any does."
+	return doubtIf(stated.Signal.Hint.Source == provider.GuessedReset && call.First.Succeeded(), violation)
 }

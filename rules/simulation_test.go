@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/internal/testenv"
 	"retrylint/timeline"
 )
 
@@ -133,6 +134,7 @@ func simulate(random *rand.Rand, c client, workers int, hinted bool) []analyze.F
 
 // TestSimulation holds the rules to their error rates. With -v it prints them.
 func TestSimulation(t *testing.T) {
+	testenv.Long(t)
 	for _, c := range clients {
 		for _, workers := range []int{1, 3, crowd} {
 			for _, hinted := range []bool{false, true} {

@@ -23,17 +23,17 @@ def ask(): ...`,
 	Check:  checkStackedRetries,
 }
 
-func checkStackedRetries(call *analyze.Call) *analyze.Fault {
+func checkStackedRetries(call *analyze.Call) *analyze.Violation {
 	restarts := call.Where(link.Retry.Restarts)
 	if call.Poll || len(restarts) == 0 {
 		return nil
 	}
 	client := call.First.SDK
-	fault := blame(restarts, "The SDK's attempt counter started over %s on a call that had not succeeded: %d attempts in all.",
+	violation := blame(restarts, "The SDK's attempt counter started over %s on a call that had not succeeded: %d attempts in all.",
 		times(len(restarts)), call.Attempts)
-	fault.Cause = "a retry loop wraps that of " + cmp.Or(client.String(), "the SDK") + "."
+	violation.Cause = "a retry loop wraps that of " + cmp.Or(client.String(), "the SDK") + "."
 	if client.Fixes.Attempts != "" {
-		fault.Fix = "Retry in one layer only: drop the outer loop, or turn the SDK's retries off with " + client.Fixes.Attempts + "."
+		violation.Fix = "Retry in one layer only: drop the outer loop, or turn the SDK's retries off with " + client.Fixes.Attempts + "."
 	}
-	return doubtIf(call.Doubtful(), fault)
+	return doubtIf(call.Doubtful(), violation)
 }

@@ -27,19 +27,19 @@ else:
 	Check:  checkUnboundedRetries,
 }
 
-func checkUnboundedRetries(call *analyze.Call) *analyze.Fault {
+func checkUnboundedRetries(call *analyze.Call) *analyze.Violation {
 	if call.Poll || call.Transient < call.MaxAttempts {
 		return nil
 	}
 	beyond := call.Where(func(r link.Retry) bool { return r.Number > call.MaxAttempts })
-	fault := blame(beyond, "One call made %d attempts in %s; the limit is %d.",
+	violation := blame(beyond, "One call made %d attempts in %s; the limit is %d.",
 		call.Attempts, duration(call.Last().Sent.Sub(call.First.Sent)), call.MaxAttempts)
 	switch {
 	case slices.ContainsFunc(call.Retries, link.Retry.Restarts):
-		fault.Cause = "an outer loop multiplies the SDK's attempts."
+		violation.Cause = "an outer loop multiplies the SDK's attempts."
 	case beyond[0].BySDK() && call.First.SDK.Fixes.Attempts != "":
-		fault.Fix = "Lower " + call.First.SDK.Fixes.Attempts + "."
+		violation.Fix = "Lower " + call.First.SDK.Fixes.Attempts + "."
 	}
 	// Each gap may hide a success that split the attempts into shorter calls.
-	return doubtIf(call.Ambiguous || call.Transient < call.MaxAttempts*(call.Gaps+1), fault)
+	return doubtIf(call.Ambiguous || call.Transient < call.MaxAttempts*(call.Gaps+1), violation)
 }

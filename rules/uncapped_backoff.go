@@ -24,7 +24,7 @@ var uncappedBackoff = &analyze.Rule{
 	Check:   checkUncappedBackoff,
 }
 
-func checkUncappedBackoff(call *analyze.Call) *analyze.Fault {
+func checkUncappedBackoff(call *analyze.Call) *analyze.Violation {
 	if call.Poll || len(call.Retries) < 2 {
 		return nil
 	}
@@ -35,8 +35,8 @@ func checkUncappedBackoff(call *analyze.Call) *analyze.Fault {
 			continue
 		}
 		if before := slices.Max(waits[:i]); waits[i] > before*11/10 && waits[i] < before*steepestGrowth {
-			fault := blame(retries[i:i+1], "The wait grew to %s, past the limit of %s.", duration(waits[i]), duration(call.MaxBackoff))
-			return doubtIf(call.Doubtful(), fault)
+			violation := blame(retries[i:i+1], "The wait grew to %s, past the limit of %s.", duration(waits[i]), duration(call.MaxBackoff))
+			return doubtIf(call.Doubtful(), violation)
 		}
 	}
 	return nil

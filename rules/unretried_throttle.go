@@ -19,11 +19,11 @@ session.get(url).raise_for_status()`,
 	Check:  checkUnretriedThrottle,
 }
 
-func checkUnretriedThrottle(call *analyze.Call) *analyze.Fault {
+func checkUnretriedThrottle(call *analyze.Call) *analyze.Violation {
 	throttle := call.First
 	if throttle.IsItem || !abandoned(call) || !outlived(throttle, call.CaptureUntil.Sub(throttle.Deadline())) {
 		return nil
 	}
-	fault := blameAttempt(throttle, analyze.Likely, "The %s was temporary, but the request was never sent again.", failureOf(throttle))
-	return doubtIf(call.Doubtful() || call.Poll || call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, fault)
+	violation := blameAttempt(throttle, analyze.Likely, "The %s was temporary, but the request was never sent again.", failureOf(throttle))
+	return doubtIf(call.Doubtful() || call.Poll || call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, violation)
 }

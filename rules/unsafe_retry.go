@@ -28,14 +28,14 @@ for attempt in range(3):
 	Check:  checkUnsafeRetry,
 }
 
-func checkUnsafeRetry(call *analyze.Call) *analyze.Fault {
+func checkUnsafeRetry(call *analyze.Call) *analyze.Violation {
 	if call.Poll {
 		return nil
 	}
 	return cmp.Or(checkResentWrite(call), checkResentBatch(call))
 }
 
-func checkResentWrite(call *analyze.Call) *analyze.Fault {
+func checkResentWrite(call *analyze.Call) *analyze.Violation {
 	resent := call.Where(func(r link.Retry) bool {
 		sameKey := r.After.IdempotencyKey != 0 && r.Next.IdempotencyKey == r.After.IdempotencyKey
 		return r.After.Effect == provider.Writes && mayHaveTakenEffect(r.After) && !sameKey && !lostItsBody(r)
@@ -47,12 +47,12 @@ func checkResentWrite(call *analyze.Call) *analyze.Fault {
 	if first.After.IdempotencyKey != 0 {
 		key = "a new idempotency key"
 	}
-	fault := blame(resent, "A write was resent %s after %s with %s, so it may take effect twice.", times(len(resent)), failureOf(first.After), key)
+	violation := blame(resent, "A write was resent %s after %s with %s, so it may take effect twice.", times(len(resent)), failureOf(first.After), key)
 	if first.After.IdempotencyKey != 0 {
-		fault.Cause = "the key is made inside the retry loop."
+		violation.Cause = "the key is made inside the retry loop."
 	}
-	fault.Fix = call.First.SDK.Fixes.Unsafe
-	return doubtIf(call.Ambiguous || first.Wait() > link.RerunPause, fault)
+	violation.Fix = call.First.SDK.Fixes.Unsafe
+	return doubtIf(call.Ambiguous || first.Wait() > link.RerunPause, violation)
 }
 
 func mayHaveTakenEffect(a *attempt.Attempt) bool {
@@ -63,15 +63,15 @@ func mayHaveTakenEffect(a *attempt.Attempt) bool {
 	return a.Outcome == timeline.Dropped
 }
 
-func checkResentBatch(call *analyze.Call) *analyze.Fault {
+func checkResentBatch(call *analyze.Call) *analyze.Violation {
 	for i, retry := range call.Retries {
 		if !retry.After.IsItem || !retry.Next.IsItem {
 			continue
 		}
 		if repeated := retry.Next.Batch.RepeatedWrites(retry.After.Batch); repeated > 0 {
-			fault := blame(call.Retries[i:i+1], "The batch was resent whole, with %d of its writes that had already succeeded.", repeated)
-			fault.Fix = "Resend only the items that failed."
-			return fault
+			violation := blame(call.Retries[i:i+1], "The batch was resent whole, with %d of its writes that had already succeeded.", repeated)
+			violation.Fix = "Resend only the items that failed."
+			return violation
 		}
 	}
 	return nil

@@ -4,12 +4,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
+	"retrylint/analyze/attempt"
 	"retrylint/provider"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
 	"retrylint/proxy/mockapi"
+	"retrylint/timeline"
 )
 
 // A History is what a plan did to a client. It describes and never judges:
@@ -61,8 +61,8 @@ type RefusalRun struct {
 
 // A likeness is what the requests of a RefusalRun have in common.
 type likeness struct {
-	place string
-	body  uint64
+	method string
+	digest uint64
 }
 
 // A recordingPlan is a plan that keeps the history of another.
@@ -90,8 +90,9 @@ func (w *recordingPlan) snapshot() History {
 func (h *History) add(r fault.Request, decision fault.Decision) {
 	h.SawBatch = h.SawBatch || provider.IsBatch(r.Request)
 	h.SawQuotaAPI = h.SawQuotaAPI || r.Responder.Has(mockapi.OutOfQuota) && !r.Responder.IsGeneric()
-	h.samePath.add(likeness{place: r.Method + " " + r.Host + r.Path()}, r.Now, decision)
-	h.identical.add(likeness{r.Method + " " + r.Host + r.Target, xxhash.Sum64(r.Body.Data)}, r.Now, decision)
+	key := attempt.Options{}.KeyOf(r.Request, timeline.At(r.Now))
+	h.samePath.add(likeness{r.Method, key.Resource}, r.Now, decision)
+	h.identical.add(likeness{r.Method, key.Request}, r.Now, decision)
 
 	refused := decision.Reply != nil
 	if refused {

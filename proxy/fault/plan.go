@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"retrylint/analyze/attempt"
 	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
@@ -49,15 +50,12 @@ func (r Request) Refuse(refusal mockapi.Refusal) Decision {
 	return Decision{Reply: &reply, Wait: refusal.Wait}
 }
 
-// tolerance lets a client through whose timer fired a moment early.
-const tolerance = 50 * time.Millisecond
-
 // WaitLeft returns the time until a deadline in the whole seconds that headers
 // carry, rounded up so that an obedient client is never refused again. It is 0
 // once the deadline has passed.
 func WaitLeft(now, deadline time.Time) time.Duration {
 	left := deadline.Sub(now)
-	if left <= tolerance {
+	if left <= attempt.DefaultTolerance {
 		return 0
 	}
 	return (left + time.Second - 1).Truncate(time.Second)

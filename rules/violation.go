@@ -16,18 +16,18 @@ import (
 )
 
 // blame makes a fault of retries, as sure as the surest link among them.
-func blame(retries []link.Retry, format string, args ...any) *analyze.Fault {
-	fault := &analyze.Fault{Message: fmt.Sprintf(format, args...)}
+func blame(retries []link.Retry, format string, args ...any) *analyze.Violation {
+	violation := &analyze.Violation{Message: fmt.Sprintf(format, args...)}
 	for _, retry := range retries {
-		fault.Culprits = append(fault.Culprits, retry.Next)
-		fault.Confidence = max(fault.Confidence, min(analyze.ConfidenceIn(retry.Link), trustIn(retry.After.Signal)))
+		violation.Culprits = append(violation.Culprits, retry.Next)
+		violation.Confidence = max(violation.Confidence, min(analyze.ConfidenceIn(retry.Link), trustIn(retry.After.Signal)))
 	}
-	return fault
+	return violation
 }
 
 // blameAttempt makes a fault of a single attempt.
-func blameAttempt(a *attempt.Attempt, confidence analyze.Confidence, format string, args ...any) *analyze.Fault {
-	return &analyze.Fault{Message: fmt.Sprintf(format, args...), Culprits: []*attempt.Attempt{a}, Confidence: confidence}
+func blameAttempt(a *attempt.Attempt, confidence analyze.Confidence, format string, args ...any) *analyze.Violation {
+	return &analyze.Violation{Message: fmt.Sprintf(format, args...), Culprits: []*attempt.Attempt{a}, Confidence: confidence}
 }
 
 // trustIn is the most confidence that a finding on this signal can have.
@@ -42,21 +42,21 @@ func trustIn(signal *provider.Signal) analyze.Confidence {
 }
 
 // doubtIf lowers a fault to Possible where there is an innocent reading.
-func doubtIf(innocent bool, fault *analyze.Fault) *analyze.Fault {
+func doubtIf(innocent bool, violation *analyze.Violation) *analyze.Violation {
 	if innocent {
-		fault.Confidence = analyze.Possible
+		violation.Confidence = analyze.Possible
 	}
-	return fault
+	return violation
 }
 
 // intrusion blames the first attempt of a call for the wait that it fell in.
-func intrusion(call *analyze.Call, format string) *analyze.Fault {
+func intrusion(call *analyze.Call, format string) *analyze.Violation {
 	request, stated := call.First, call.First.ActiveWait
-	fault := blameAttempt(request, min(analyze.Likely, trustIn(stated.Signal)), format,
+	violation := blameAttempt(request, min(analyze.Likely, trustIn(stated.Signal)), format,
 		duration(request.Sent.Sub(stated.Answered)), asked(stated.Signal.Hint))
-	fault.Trigger = stated
+	violation.Trigger = stated
 	// A counter above 0 marks the retry of a call whose start was not captured.
-	return doubtIf(!request.SameLimit || request.Retries > 0 || call.Gaps > 0, fault)
+	return doubtIf(!request.SameLimit || request.Retries > 0 || call.Gaps > 0, violation)
 }
 
 // fixesAfter returns the SDK's settings, unless they cannot act on this response.
