@@ -2,6 +2,7 @@ package provider
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -87,8 +88,57 @@ func awsAction(body string) string {
 }
 
 func isAWSRequest(request *timeline.Request) bool {
-	return isAWSService(request.Host) || request.Header.Has("amz-sdk-invocation-id") || request.Header.Has("x-amz-target")
+	return isAWSService(request.Host) || request.Header.Has("amz-sdk-invocation-id") || request.Header.Has("x-amz-target") ||
+		strings.HasPrefix(request.Header.Get("authorization"), "AWS4-") && !strings.Contains(request.Header.Get("authorization"), "/execute-api/")
 }
 
 // AWSAction is the operation of a call in the Query protocol, or "".
-func AWSAction(request *timeline.Request) string { return awsAction(view(request.Body.Data)) }
+func AWSAction(request *timeline.Request) string {
+	actions := paramsOf(request.Query())["Action"]
+	if hasPrefixFold(request.Header.Get("content-type"), formType) || strings.HasPrefix(bodyText(request), "Action=") {
+		actions = append(actions, paramsOf(bodyText(request))["Action"]...)
+	}
+	if len(actions) != 1 {
+		return ""
+	}
+	return actions[0]
+}
+
+// awsOperationName is the operation of an RPC to AWS, or "" if that is in doubt.
+func awsOperationName(request *timeline.Request) string {
+	if request.Path() != "/" || !isAWSRequest(request) {
+		return ""
+	}
+	target, action := request.Header.Get("x-amz-target"), AWSAction(request)
+	switch {
+	case target != "" && action == "":
+		return target[strings.LastIndexByte(target, '.')+1:]
+	case target == "" && isWhole(request.Body):
+		return action
+	}
+	return ""
+}
+
+func isAWSRead(operation string) bool {
+	return operation == "Query" || operation == "Scan" || slices.ContainsFunc([]string{"Describe", "List", "Get", "BatchGet"},
+		func(verb string) bool { return strings.HasPrefix(operation, verb) })
+}
+
+func isAWSSignIn(operation string) bool {
+	return strings.HasPrefix(operation, "AssumeRole") || operation == "GetSessionToken"
+}
+
+// AWSService is the name under which a request is signed, such as "s3", or else
+// the name in its host.
+func AWSService(request *timeline.Request) string {
+	credential := request.Header.Get("authorization") + " " + unescaped(request.Query())
+	if scope, _, signed := strings.Cut(credential, "/aws4_request"); signed {
+		return lastSegment(scope)
+	}
+	host := "." + request.Host
+	if containsAny(host, ".s3.", ".s3-") {
+		return "s3"
+	}
+	name, _, _ := strings.Cut(request.Host, ".")
+	return name
+}

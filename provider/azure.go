@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"retrylint/timeline"
 )
 
 var azureOpenAI = dialect{
@@ -73,4 +75,17 @@ func access(method string) string {
 		return "reads"
 	}
 	return "writes"
+}
+
+var azureStorage = dialect{
+	name:  "Azure Storage",
+	hosts: []string{".blob.core.windows.net", ".dfs.core.windows.net", ".file.core.windows.net", ".queue.core.windows.net"},
+	shape: func(a *answer) bool { return a.field("x-ms-error-code") == "ServerBusy" },
+	// The limit that was met may be the account's, or only one partition's.
+	scope: ScopeResource,
+}
+
+func isAzureStorageRequest(request *timeline.Request) bool {
+	return azureStorage.serves(request.Host) || request.Header.Has("x-ms-version") &&
+		containsAny(request.Header.Get("user-agent"), "-storage", "-azblob", "-azqueue", "-azfile", "-Storage")
 }

@@ -12,6 +12,9 @@ import (
 // maxBatchItems is far above the 20 that Graph allows, for other OData APIs.
 const maxBatchItems = 1000
 
+// IsBatch reports whether the request is an OData batch.
+func IsBatch(request *timeline.Request) bool { return isBatch(request.Method, request.Path()) }
+
 func isBatch(method, path string) bool {
 	return method == http.MethodPost && equalsAnyFold(lastSegment(path), "$batch", "%24batch")
 }
@@ -19,7 +22,7 @@ func isBatch(method, path string) bool {
 // batchRequests returns the entries of a JSON batch, or none if its body is
 // not all there.
 func batchRequests(request *timeline.Request) (entries []gjson.Result, overLimit bool) {
-	list := gjson.Get(view(request.Body.Data), "requests")
+	list := gjson.Get(bodyText(request), "requests")
 	if request.Body.Cut || request.Body.Missing || !list.IsArray() {
 		return nil, request.Body.Cut
 	}

@@ -29,7 +29,7 @@ type dialect struct {
 // shape from come after the borrowers.
 var dialects = []*dialect{
 	&grpc, &gitHub, &stripe, &anthropic, &azureOpenAI, &openAI, &gemini, &google,
-	&sharePoint, &cosmos, &resourceManager, &graph, &slack, &discord, &shopify,
+	&sharePoint, &cosmos, &azureStorage, &resourceManager, &graph, &slack, &discord, &shopify,
 	&gitLab, &atlassian, &cloudflare, &kubernetes, &dockerHub, &aws,
 }
 

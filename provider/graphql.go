@@ -2,9 +2,12 @@ package provider
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"retrylint/timeline"
 )
 
 // IsGraphQL reports whether a path is that of a GraphQL endpoint.
@@ -26,66 +29,49 @@ func looksLikeGraphQLQuery(body string) bool {
 			return false
 		}
 	}
-	document := strings.TrimSpace(request.Get("query").Str)
-	queries, mutations := countOperations(document)
-	return mutations == 0 && strings.HasSuffix(document, "}") && (queries > 0 || document[0] == '{')
+	return documentEffect(request.Get("query").Str) == Reads
 }
 
 // graphQLEffect tells queries from mutations, in one operation or a list.
 func graphQLEffect(body string) Effect {
 	request := gjson.Parse(body)
 	if !request.IsArray() {
-		return operationEffect(request)
+		return documentEffect(request.Get("query").Str)
 	}
 	effect := Reads
 	for operation := range request.Values() {
-		effect = max(effect, operationEffect(operation))
+		effect = max(effect, documentEffect(operation.Get("query").Str))
 	}
 	return effect
 }
 
-// operationEffect is Opaque for a document with both kinds of operation.
-func operationEffect(operation gjson.Result) Effect {
-	document := operation.Get("query").Str
-	if document == "" {
-		// A persisted query, or a body that was not kept.
-		return Opaque
-	}
-	queries, mutations := countOperations(document)
+// isReadOnlyGraphQL reports whether a POST shows all that it asks for, and
+// that is queries alone.
+func isReadOnlyGraphQL(request *timeline.Request) bool {
+	body, isJSON := wholeJSON(request)
 	switch {
-	case mutations == 0:
-		return Reads
-	case queries == 0:
-		return Writes
+	case !isWhole(request.Body):
+		return false
+	case isJSON:
+		return !slices.ContainsFunc(body.Array(), func(operation gjson.Result) bool {
+			document, _ := soleMember(operation, "query")
+			return documentEffect(document.Str) != Reads || slices.ContainsFunc(storedOperationNames, func(name string) bool {
+				return slices.ContainsFunc(members(operation, name), func(id gjson.Result) bool { return id.Type != gjson.Null })
+			})
+		})
+	case strings.HasPrefix(request.Header.Get("content-type"), "application/graphql"):
+		return documentEffect(bodyText(request)) == Reads
 	}
-	return Opaque
+	form := paramsOf(bodyText(request))
+	return hasPrefixFold(request.Header.Get("content-type"), formType) && form.has("query") && !form.namesStoredOperation() &&
+		!form.any("query", func(document string) bool { return documentEffect(document) != Reads })
 }
 
-// countOperations counts the definitions that start with each keyword.
-func countOperations(document string) (queries, mutations int) {
-	depth, starting := 0, true
-	for line := range strings.Lines(document) {
-		for i := 0; i < len(line) && line[i] != '#'; i++ {
-			switch c := line[i]; {
-			case c == '"':
-				i += strings.IndexByte(line[i+1:], '"') + 1
-			case c == '{':
-				depth, starting = depth+1, false
-			case c == '}':
-				depth--
-				starting = depth == 0
-			case starting && c > ' ' && c != ',':
-				starting = false
-				if strings.HasPrefix(line[i:], "mutation") {
-					mutations++
-				} else if strings.HasPrefix(line[i:], "query") {
-					queries++
-				}
-			}
-		}
-	}
-	return queries, mutations
-}
+// storedOperationNames are the keys that pick a persisted operation, which a
+// server may run in place of the text beside it.
+var storedOperationNames = []string{"id", "documentId", "doc_id", "queryId", "operationId"}
+
+func (p params) namesStoredOperation() bool { return slices.ContainsFunc(storedOperationNames, p.has) }
 
 // graphQLError finds a throttle among the errors of a 200. Other errors come
 // with partial data as often as not, and count as a success.

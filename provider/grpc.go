@@ -17,6 +17,16 @@ import (
 const (
 	GRPCStatusField   = "grpc-status"
 	GRPCPushbackField = "grpc-retry-pushback-ms"
+	GRPCDetailsField  = "grpc-status-details-bin"
+)
+
+// The way to a delay through google.rpc.Status, Any, RetryInfo and Duration.
+const (
+	StatusDetails                  = 3
+	AnyTypeURL, AnyValue           = 1, 2
+	RetryInfoType                  = "/google.rpc.RetryInfo"
+	RetryInfoDelay                 = 1
+	DurationSeconds, DurationNanos = 1, 2
 )
 
 var grpc = dialect{
@@ -25,6 +35,9 @@ var grpc = dialect{
 	scope:  ScopeResource,
 	refine: refineGRPC,
 }
+
+// IsGRPC reports whether the request is a call in gRPC or gRPC-Web.
+func IsGRPC(request *timeline.Request) bool { return isGRPC(request.Header.Get("content-type")) }
 
 func isGRPC(contentType string) bool { return strings.HasPrefix(contentType, "application/grpc") }
 
@@ -84,7 +97,7 @@ func refineGRPC(a *answer, signal *Signal) {
 			signal.Kind = Throttled
 			signal.Hint = waitHint(WaitField, time.Duration(ms)*time.Millisecond, GRPCPushbackField+": "+shown(pushback))
 		}
-	} else if wait, found := retryInfo(fields.Get("grpc-status-details-bin")); found {
+	} else if wait, found := retryInfo(fields.Get(GRPCDetailsField)); found {
 		signal.Kind, signal.Hint = Throttled, waitHint(WaitField, wait, "RetryInfo: "+wait.String())
 	}
 }
@@ -95,15 +108,13 @@ func retryInfo(encoded string) (wait time.Duration, found bool) {
 	if err != nil {
 		return 0, false
 	}
-	// The field numbers of Status, Any, RetryInfo and Duration.
-	const details, typeURL, value, retryDelay, seconds, nanos = 3, 1, 2, 1, 1, 2
-	for _, detail := range protoFields(status, details) {
-		if !bytes.HasSuffix(protoField(detail, typeURL), []byte("/google.rpc.RetryInfo")) {
+	for _, detail := range protoFields(status, StatusDetails) {
+		if !bytes.HasSuffix(protoField(detail, AnyTypeURL), []byte(RetryInfoType)) {
 			continue
 		}
-		delay := protoField(protoField(detail, value), retryDelay)
-		s, _ := protowire.ConsumeVarint(protoField(delay, seconds))
-		ns, _ := protowire.ConsumeVarint(protoField(delay, nanos))
+		delay := protoField(protoField(detail, AnyValue), RetryInfoDelay)
+		s, _ := protowire.ConsumeVarint(protoField(delay, DurationSeconds))
+		ns, _ := protowire.ConsumeVarint(protoField(delay, DurationNanos))
 		return scale(float64(s)+float64(ns)/1e9, time.Second), delay != nil && int64(s) >= 0 && int64(ns) >= 0
 	}
 	return 0, false

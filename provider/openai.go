@@ -67,7 +67,7 @@ func refineOpenAI(a *answer, signal *Signal) {
 	}
 }
 
-func isOpenAIRequest(request *timeline.Request) bool {
-	return openAI.serves(request.Host) || azureOpenAI.serves(request.Host) || isOpenAISDK(request) ||
+func isOpenAIShaped(request *timeline.Request) bool {
+	return isOpenAISDK(request) ||
 		strings.HasSuffix(request.Path(), "/chat/completions") || strings.HasSuffix(request.Path(), "/v1/embeddings")
 }

@@ -7,6 +7,8 @@ import (
 	"retrylint/timeline"
 )
 
+const formType = "application/x-www-form-urlencoded"
+
 // describe reads what a request alone shows: its effect, its bucket, and the
 // items if it is a batch.
 func describe(request *timeline.Request, api *API) Reading {
@@ -36,7 +38,7 @@ func methodEffect(method string) Effect {
 
 // describeCall looks for signs that a POST or PATCH is not a plain write.
 func describeCall(request *timeline.Request, path string) Reading {
-	body := view(request.Body.Data)
+	body := bodyText(request)
 	switch {
 	case request.Method != http.MethodPost:
 		return Reading{Effect: Writes}
@@ -58,7 +60,7 @@ func describeCall(request *timeline.Request, path string) Reading {
 		return Reading{Effect: Writes, Bucket: intern(path, call.partition)}
 	case path == slackPost:
 		return Reading{Effect: Writes, Bucket: intern(slackChannel(body))}
-	case isSignIn(path, call.contentType, body):
+	case looksLikeSignIn(path, call.contentType, body):
 		return Reading{Effect: SignsIn}
 	case call.query || isSearch(path):
 		return Reading{Effect: Reads}
@@ -102,12 +104,13 @@ func callFieldsOf(header timeline.Header) (call callFields) {
 	return call
 }
 
-func isSignIn(path, contentType, body string) bool {
+// looksLikeSignIn is enough to excuse a repeat. IsSignIn decides what is forwarded.
+func looksLikeSignIn(path, contentType, body string) bool {
 	switch lastSegment(path) {
 	case "token", "access_token", "access_tokens", "login", "devicecode":
 		return true
 	}
-	return strings.HasPrefix(contentType, "application/x-www-form-urlencoded") &&
+	return strings.HasPrefix(contentType, formType) &&
 		(strings.HasPrefix(body, "grant_type=") || strings.Contains(body, "&grant_type="))
 }
 

@@ -10,11 +10,16 @@ const (
 	Unknown Service = iota
 	Anthropic
 	AWS
+	AzureStorage
 	GitHub
 	Google
 	Graph
 	GRPC
 	OpenAI
+	// OpenAICompatible is another host with the same API.
+	OpenAICompatible
+	OTLP
+	Slack
 	Stripe
 )
 
@@ -23,12 +28,16 @@ var services = []struct {
 	service Service
 	matches func(*timeline.Request) bool
 }{
+	{OTLP, isOTLP},
 	{GRPC, IsGRPC},
 	{GitHub, isGitHubRequest},
 	{Anthropic, isAnthropicRequest},
 	{Google, isGoogleRequest},
 	{AWS, isAWSRequest},
-	{OpenAI, isOpenAIRequest},
+	{OpenAI, func(r *timeline.Request) bool { return openAI.serves(r.Host) || azureOpenAI.serves(r.Host) }},
+	{OpenAICompatible, isOpenAIShaped},
+	{AzureStorage, isAzureStorageRequest},
+	{Slack, isSlackRequest},
 	{Graph, isGraphRequest},
 	{Stripe, isStripeRequest},
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"retrylint/timeline"
 )
 
 // slackPost is the one method that is limited for each channel.
@@ -45,4 +47,24 @@ func NamesByTime(target string) bool {
 		return family != method
 	}
 	return false
+}
+
+// slackMethod reads /api/<family>.<verb>, at Slack or at a stand-in for it.
+func slackMethod(request *timeline.Request) (method string, isSlack bool) {
+	method, isAPI := strings.CutPrefix(request.Path(), "/api/")
+	if !isAPI || !strings.Contains(method, ".") || strings.Contains(method, "/") {
+		return "", false
+	}
+	return method, isSlackRequest(request) || NamesByTime(request.Target) && !strings.HasSuffix(method, ".json")
+}
+
+func isSlackRead(method string) bool {
+	family, _, _ := strings.Cut(method, ".")
+	verb := method[strings.LastIndexByte(method, '.')+1:]
+	return family == "search" || equalsAnyFold(verb, "get", "getPermalink", "getPresence", "list", "info", "history", "replies",
+		"members", "conversations", "lookupByEmail", "identity", "test")
+}
+
+func isSlackRequest(request *timeline.Request) bool {
+	return slack.serves(request.Host) || containsAny(request.Header.Get("user-agent"), "@slack:", "slackclient/")
 }

@@ -91,8 +91,7 @@ func (t *transaction) serve() {
 		panic(http.ErrAbortHandler)
 	}
 
-	effect := options.Dialects.Effect(request)
-	if watched && t.mayBeRefused(effect) {
+	if watched && t.mayBeRefused() {
 		t.decide()
 	}
 	switch {
@@ -100,7 +99,7 @@ func (t *transaction) serve() {
 		t.reply(*t.decision.Reply)
 	case options.Offline:
 		t.reply(t.madeUpAnswer())
-	case watched && options.HoldWrites && provider.MayWrite(request, effect):
+	case watched && options.HoldWrites && provider.MayWrite(request):
 		t.server.ledger.heldWrite()
 		t.reply(t.madeUpAnswer())
 	default:
@@ -127,10 +126,10 @@ func (t *transaction) describe() *timeline.Request {
 }
 
 // mayBeRefused spares what a program needs before it can make its real calls.
-func (t *transaction) mayBeRefused(effect provider.Effect) bool {
+func (t *transaction) mayBeRefused() bool {
 	options := &t.server.options
 	return options.Plan != nil && t.r.Method != http.MethodOptions && !isWebSocket(t.r) &&
-		(effect != provider.SignsIn || options.ThrottleSignIn)
+		(options.ThrottleSignIn || !provider.IsSignIn(&t.record.Request))
 }
 
 func isWebSocket(r *http.Request) bool {

@@ -27,7 +27,10 @@ func (t *transaction) madeUpAnswer() mockapi.Reply {
 			"Access-Control-Allow-Headers": t.r.Header["Access-Control-Request-Headers"],
 		}}
 	}
-	return t.responder().Succeed(&t.record.Request)
+	if reply, shaped := t.responder().Succeed(&t.record.Request, time.Now(), 0); shaped {
+		return reply
+	}
+	return mockapi.Reply{Status: http.StatusNotImplemented, Body: []byte("retrylint cannot make up an answer to this request.\n")}
 }
 
 // reply answers the request ourselves.

@@ -84,7 +84,7 @@ func TestHostOutOfScopeIsTunnelled(t *testing.T) {
 func TestOfflineAnswersHostsOutOfScope(t *testing.T) {
 	origin, _ := newOrigin(t, func(http.ResponseWriter, *http.Request) { t.Error("the request was forwarded") })
 	r := newRig(t, Options{Offline: true, Plan: planOf(t, "outage"), InScope: func(string) bool { return false }})
-	equal(t, "token", strings.Contains(r.send("POST", origin.URL+"/token", "").body, "access_token"), true)
+	equal(t, "token", strings.Contains(r.send("POST", origin.URL+"/oauth/token", "").body, "access_token"), true)
 	r.finish()
 	equal(t, "exchanges", len(r.exchanges), 0)
 }

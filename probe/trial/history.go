@@ -89,7 +89,7 @@ func (w *recordingPlan) snapshot() History {
 
 func (h *History) add(r fault.Request, decision fault.Decision) {
 	h.SawBatch = h.SawBatch || provider.IsBatch(r.Request)
-	h.SawQuotaAPI = h.SawQuotaAPI || r.Responder.Has(mockapi.OutOfQuota) && !r.Responder.IsGeneric()
+	h.SawQuotaAPI = h.SawQuotaAPI || r.Responder.Has(r.Request, mockapi.Refusal{Kind: mockapi.OutOfQuota}) && !r.Responder.IsGeneric()
 	key := attempt.Options{}.KeyOf(r.Request, timeline.At(r.Now))
 	h.samePath.add(likeness{r.Method, key.Resource}, r.Now, decision)
 	h.identical.add(likeness{r.Method, key.Request}, r.Now, decision)

@@ -144,7 +144,7 @@ func forever(kind mockapi.Kind) refuser {
 // quotaSpent spares the APIs that have no such error, since their clients
 // cannot be expected to know one.
 func quotaSpent(_ *episode, r Request) Decision {
-	if !r.Responder.Has(mockapi.OutOfQuota) {
+	if !r.Responder.Has(r.Request, mockapi.Refusal{Kind: mockapi.OutOfQuota}) {
 		return Decision{}
 	}
 	return r.Refuse(mockapi.Refusal{Kind: mockapi.OutOfQuota})

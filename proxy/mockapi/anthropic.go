@@ -10,10 +10,12 @@ import (
 )
 
 var anthropicResponder = Responder{
-	name:    "anthropic",
-	service: provider.Anthropic,
-	refuse:  refuseAsAnthropic,
-	succeed: succeedAsAnthropic,
+	name:      "anthropic",
+	services:  []provider.Service{provider.Anthropic},
+	lacks:     lacksDates,
+	wantsFile: func(request *timeline.Request) bool { return reads(request, "content", "results") },
+	refuse:    refuseAsAnthropic,
+	succeed:   succeedAsAnthropic,
 	window: func(refusal Refusal, header http.Header) {
 		refusal.count(header, "anthropic-ratelimit-requests-%s", refusal.deadline().Format(time.RFC3339))
 	},
@@ -29,6 +31,8 @@ func refuseAsAnthropic(_ *timeline.Request, refusal Refusal, reply *Reply) {
 	case OutOfQuota:
 		kind, message = "rate_limit_error", "You have reached your API usage limits."
 		details = `,"details":{"error_code":"enforced_spend_limit_reached"}`
+	case Unauthorized:
+		kind, message = "authentication_error", "invalid x-api-key"
 	case TooLarge:
 		kind = "request_too_large"
 	}
@@ -36,7 +40,8 @@ func refuseAsAnthropic(_ *timeline.Request, refusal Refusal, reply *Reply) {
 	reply.setBody(`{"type":"error","error":{"type":%s,"message":%s`+details+`},"request_id":"req_retrylint"}`, kind, message)
 }
 
-func succeedAsAnthropic(request *timeline.Request) Reply {
+func succeedAsAnthropic(c call) Reply {
+	request := c.Request
 	model, stream := modelCall(request)
 	message := fill(`{"id":"msg_retrylint","type":"message","role":"assistant","model":%s,"stop_sequence":null,`+
 		`"usage":{"input_tokens":1,"output_tokens":1},`, model)

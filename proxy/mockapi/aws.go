@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"retrylint/provider"
@@ -11,58 +12,110 @@ import (
 )
 
 var awsResponder = Responder{
-	name:    "aws",
-	service: provider.AWS,
-	refuse:  refuseAsAWS,
-	succeed: succeedAsAWS,
-	noQuota: true,
+	name:     "aws",
+	services: []provider.Service{provider.AWS},
+	// Only Lambda's throttle declares Retry-After. A signature has no 401.
+	lacks: func(request *timeline.Request, refusal Refusal) bool {
+		if provider.AWSService(request) == "lambda" && (refusal.Kind == RateLimited || refusal.Kind == WindowSpent) {
+			return refusal.AsDate
+		}
+		return lacksQuotaAndHints(request, refusal) || refusal.Kind == Unauthorized
+	},
+	refuse:    refuseAsAWS,
+	succeed:   succeedAsAWS,
+	wantsFile: wantsS3Object,
+}
+
+// An awsProtocol is the form of a service's messages.
+type awsProtocol uint8
+
+const (
+	restJSON awsProtocol = iota
+	jsonRPC
+	queryRPC
+	ec2Query
+	restXML
+	s3XML
+)
+
+func awsProtocolOf(request *timeline.Request) awsProtocol {
+	switch service := provider.AWSService(request); {
+	case service == "s3":
+		return s3XML
+	case service == "ec2":
+		return ec2Query
+	case service == "route53", service == "cloudfront":
+		return restXML
+	case request.Header.Has("x-amz-target"):
+		return jsonRPC
+	case provider.AWSAction(request) != "":
+		return queryRPC
+	}
+	return restJSON
+}
+
+// throttle is the status and code with which the protocol's services throttle.
+func (p awsProtocol) throttle(service string) (status int, code string) {
+	switch {
+	case p == s3XML:
+		return http.StatusServiceUnavailable, "SlowDown"
+	case p == ec2Query:
+		return http.StatusServiceUnavailable, "RequestLimitExceeded"
+	case p == queryRPC, p == restXML:
+		return http.StatusBadRequest, "Throttling"
+	case p == jsonRPC:
+		return http.StatusBadRequest, "ThrottlingException"
+	case service == "lambda":
+		return http.StatusTooManyRequests, "TooManyRequestsException"
+	}
+	return http.StatusTooManyRequests, "ThrottlingException"
 }
 
 func refuseAsAWS(request *timeline.Request, _ Refusal, reply *Reply) {
-	message := http.StatusText(reply.Status)
-	code, throttled := strings.ReplaceAll(message, " ", ""), reply.Status == http.StatusTooManyRequests
-	switch {
-	case throttled && isS3(request):
-		reply.Status, code = http.StatusServiceUnavailable, "SlowDown"
-	case throttled && (request.Header.Has("x-amz-target") || queryAction(request) != ""):
-		reply.Status, code = http.StatusBadRequest, "ThrottlingException"
-	case throttled:
-		code = "ThrottlingException"
+	protocol, message := awsProtocolOf(request), http.StatusText(reply.Status)
+	code := strings.ReplaceAll(message, " ", "")
+	if reply.Status == http.StatusTooManyRequests {
+		reply.Status, code = protocol.throttle(provider.AWSService(request))
 	}
-	failure := fmt.Sprintf("<Error><Code>%s</Code><Message>%s</Message></Error>", code, message)
-	switch {
-	case isS3(request):
-		reply.setXML(failure)
-	case queryAction(request) != "":
-		reply.setXML("<ErrorResponse>" + failure + "</ErrorResponse>")
+	switch protocol {
+	case s3XML:
+		reply.setXML(xmlError(code, message))
+	case ec2Query:
+		reply.setXML("<Response><Errors>" + xmlError(code, message) + "</Errors></Response>")
+	case queryRPC, restXML:
+		reply.setXML("<ErrorResponse>" + xmlError(code, message) + "</ErrorResponse>")
 	default:
 		reply.Header.Set("X-Amzn-Errortype", code)
 		reply.setBody(`{"__type":%s,"message":%s}`, code, message)
 	}
 }
 
-func succeedAsAWS(request *timeline.Request) Reply {
+func succeedAsAWS(c call) Reply {
 	reply := jsonReply(http.StatusOK, `{}`)
-	if action := queryAction(request); action != "" {
-		reply.setXML(fmt.Sprintf("<%[1]sResponse><%[1]sResult/></%[1]sResponse>", action))
-	} else if isS3(request) {
-		reply.setXML("<Result/>")
+	switch awsProtocolOf(c.Request) {
+	case queryRPC, ec2Query:
+		result := ""
+		if provider.IsSignIn(c.Request) {
+			result = fmt.Sprintf("<Credentials><AccessKeyId>%[1]s</AccessKeyId><SecretAccessKey>%[1]s</SecretAccessKey>"+
+				"<SessionToken>%s</SessionToken><Expiration>%s</Expiration></Credentials>", injectedID, c.newToken(), c.expiry())
+		}
+		// Escaping makes the name safe to stand in XML.
+		reply.setXML(fmt.Sprintf("<%[1]sResponse><%[1]sResult>%s</%[1]sResult></%[1]sResponse>", url.QueryEscape(provider.AWSAction(c.Request)), result))
+	case restXML, s3XML:
+		reply.setXML("<Result></Result>")
 	}
 	return reply
 }
 
-func (r *Reply) setXML(body string) {
-	r.Header.Set("Content-Type", "text/xml")
-	r.Body = []byte(body)
-}
-
-func isS3(request *timeline.Request) bool {
-	return strings.Contains(request.Header.Get("authorization"), "/s3/aws4_request") ||
-		strings.Contains("."+request.Host, ".s3.") || strings.Contains("."+request.Host, ".s3-")
-}
-
-// queryAction is the operation of a call in the Query protocol, made safe to
-// stand in XML.
-func queryAction(request *timeline.Request) string {
-	return url.QueryEscape(provider.AWSAction(request))
+// wantsS3Object tells an object from a listing or a setting, which a query names.
+func wantsS3Object(request *timeline.Request) bool {
+	if !isFetch(request) || awsProtocolOf(request) != s3XML {
+		return false
+	}
+	key := strings.Trim(request.Path(), "/")
+	if bucketInHost := strings.Contains(request.Host, ".s3.") || strings.Contains(request.Host, ".s3-"); !bucketInHost {
+		_, key, _ = strings.Cut(key, "/")
+	}
+	settings, _ := url.ParseQuery(request.Query())
+	return key != "" && !slices.ContainsFunc([]string{"acl", "tagging", "attributes", "uploadId", "retention"}, settings.Has)
 }

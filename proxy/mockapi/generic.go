@@ -2,26 +2,32 @@ package mockapi
 
 import (
 	"net/http"
-	"path"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"retrylint/provider"
 	"retrylint/timeline"
 )
 
 var genericResponder = Responder{
-	name:    "generic",
-	service: provider.Unknown,
+	name:     "generic",
+	services: []provider.Service{provider.Unknown},
 	refuse: func(_ *timeline.Request, refusal Refusal, reply *Reply) {
 		message := http.StatusText(reply.Status)
 		code := strings.ReplaceAll(strings.ToLower(message), " ", "_")
-		if refusal.Kind == OutOfQuota {
+		switch refusal.Kind {
+		case Unauthorized:
+			reply.Header.Set("WWW-Authenticate", invalidToken)
+		case OutOfQuota:
 			code, message = "insufficient_quota", "The quota is spent. Retrying will not help."
 		}
 		reply.setBody(`{"error":{"code":%s,"message":%s}}`, code, message)
 	},
-	succeed: func(*timeline.Request) Reply { return jsonReply(http.StatusOK, `{"ok":true}`) },
+	wantsFile: wantsNoJSON,
+	succeed:   func(call) Reply { return jsonReply(http.StatusOK, `{"ok":true}`) },
 	window: func(refusal Refusal, header http.Header) {
 		draftWindow(refusal, header)
 		refusal.count(header, "x-ratelimit-%s", strconv.FormatInt(refusal.deadline().Unix(), 10))
@@ -32,11 +38,11 @@ func draftWindow(refusal Refusal, header http.Header) {
 	refusal.count(header, "ratelimit-%s", refusal.seconds())
 }
 
-// tokenReply serves OAuth and GitHub App clients alike.
-func tokenReply(request *timeline.Request) Reply {
-	if path.Base(request.Path()) == "access_tokens" {
-		return jsonReply(http.StatusCreated,
-			`{"token":"retrylint","expires_at":"2099-01-01T00:00:00Z","permissions":{},"repository_selection":"all"}`)
+// graphQLReply answers one operation, or each of a list.
+func graphQLReply(request *timeline.Request) Reply {
+	const result = `{"data":{}}`
+	if operations := gjson.ParseBytes(request.Body.Data); operations.IsArray() {
+		return jsonReply(http.StatusOK, "["+strings.Join(slices.Repeat([]string{result}, len(operations.Array())), ",")+"]")
 	}
-	return jsonReply(http.StatusOK, `{"access_token":"retrylint","token_type":"Bearer","expires_in":3600}`)
+	return jsonReply(http.StatusOK, result)
 }

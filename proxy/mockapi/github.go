@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,16 +16,17 @@ import (
 const gitHubLimitsPage = "https://docs.github.com/rest/using-the-rest-api/rate-limits-for-the-rest-api"
 
 var gitHubResponder = Responder{
-	name:    "github",
-	service: provider.GitHub,
-	refuse:  refuseAsGitHub,
-	succeed: succeedAsGitHub,
+	name:      "github",
+	services:  []provider.Service{provider.GitHub},
+	wantsFile: wantsGitHubFile,
+	refuse:    refuseAsGitHub,
+	succeed:   succeedAsGitHub,
 	window: func(refusal Refusal, header http.Header) {
 		refusal.count(header, "x-ratelimit-%s", strconv.FormatInt(refusal.deadline().Unix(), 10))
 		header.Set("X-Ratelimit-Used", strconv.Itoa(refusal.Limit-refusal.Remaining))
 		header.Set(provider.GitHubRequestField, injectedID)
 	},
-	noQuota:        true,
+	lacks:          lacksQuotaAndDates,
 	documentedWait: provider.GitHubSecondaryWait,
 }
 
@@ -43,6 +45,8 @@ func refuseAsGitHub(request *timeline.Request, refusal Refusal, reply *Reply) {
 		reply.setBody(template, primary, gitHubLimitsPage)
 	case refusal.Kind == RateLimited:
 		reply.setBody(template, "You have exceeded a secondary rate limit.", gitHubLimitsPage+"#about-secondary-rate-limits")
+	case refusal.Kind == Unauthorized:
+		reply.setBody(template, "Bad credentials", "https://docs.github.com/rest")
 	default:
 		reply.setBody(`{"message":%s}`, http.StatusText(reply.Status))
 	}
@@ -56,7 +60,8 @@ var gitHubCollections = []string{
 
 // succeedAsGitHub gives a list where the path names a collection, since typed
 // clients refuse an object there.
-func succeedAsGitHub(request *timeline.Request) Reply {
+func succeedAsGitHub(c call) Reply {
+	request := c.Request
 	endpoint, status := provider.GitHubPath(request), http.StatusOK
 	body := `{"id":1,"number":1,"login":"retrylint","name":"retrylint"}`
 	switch {
@@ -71,3 +76,11 @@ func succeedAsGitHub(request *timeline.Request) Reply {
 	reply.Header.Set(provider.GitHubRequestField, injectedID)
 	return reply
 }
+
+func wantsGitHubFile(request *timeline.Request) bool {
+	accept := request.Header.Get("accept")
+	return reads(request, "zip", "logs", "tarball", "zipball", "readme") ||
+		isFetch(request) && (hasSegment(request, "tarball", "zipball", "contents") || gitHubFileTypes.MatchString(accept))
+}
+
+var gitHubFileTypes = regexp.MustCompile(`\.(raw|diff|patch|html)\b|octet-stream`)

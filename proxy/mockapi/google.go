@@ -10,8 +10,14 @@ import (
 )
 
 var googleResponder = Responder{
-	name:    "google",
-	service: provider.Google,
+	name:     "google",
+	services: []provider.Service{provider.Google},
+	lacks:    lacksDates,
+	wantsFile: func(request *timeline.Request) bool {
+		// Cloud Storage's own host serves objects at /bucket/name.
+		return isFetch(request) && (strings.Contains(request.Query(), "alt=media") || reads(request, "export") ||
+			strings.HasSuffix(request.Host, "storage.googleapis.com") && !strings.HasPrefix(request.Path(), "/storage/"))
+	},
 	refuse:  refuseAsGoogle,
 	succeed: succeedAsGoogle,
 }
@@ -22,6 +28,9 @@ func refuseAsGoogle(_ *timeline.Request, refusal Refusal, reply *Reply) {
 	switch reply.Status {
 	case http.StatusTooManyRequests:
 		status = "RESOURCE_EXHAUSTED"
+	case http.StatusUnauthorized:
+		status = "UNAUTHENTICATED"
+		reply.Header.Set("WWW-Authenticate", invalidToken)
 	case http.StatusRequestEntityTooLarge:
 		status = "INVALID_ARGUMENT"
 	}
@@ -34,7 +43,8 @@ func refuseAsGoogle(_ *timeline.Request, refusal Refusal, reply *Reply) {
 		http.StatusText(reply.Status), status)
 }
 
-func succeedAsGoogle(request *timeline.Request) Reply {
+func succeedAsGoogle(c call) Reply {
+	request := c.Request
 	const content = `{"candidates":[{"index":0,"content":{"role":"model","parts":[{"text":"OK"}]},"finishReason":"STOP"}],` +
 		`"usageMetadata":{"promptTokenCount":1,"candidatesTokenCount":1,"totalTokenCount":2}}`
 	switch path := request.Path(); {

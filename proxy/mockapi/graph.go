@@ -16,44 +16,64 @@ import (
 const graphSuccess = `{"id":"retrylint","displayName":"retrylint","value":[]}`
 
 var graphResponder = Responder{
-	name:    "graph",
-	service: provider.Graph,
+	name:     "graph",
+	services: []provider.Service{provider.Graph},
 	refuse: func(_ *timeline.Request, _ Refusal, reply *Reply) {
 		reply.Header.Set("Request-Id", injectedID)
-		reply.Body = []byte(graphError(reply.Status))
+		reply.Body = GraphError(reply.Status).Body
+		if reply.Status == http.StatusUnauthorized {
+			reply.Header.Set("WWW-Authenticate", invalidToken)
+		}
 	},
-	succeed: func(*timeline.Request) Reply { return jsonReply(http.StatusOK, graphSuccess) },
-	window:  draftWindow,
-	noQuota: true,
+	wantsFile: func(request *timeline.Request) bool { return reads(request, "content", "$value", "%24value") },
+	succeed:   func(call) Reply { return jsonReply(http.StatusOK, graphSuccess) },
+	window:    draftWindow,
+	lacks:     lacksQuotaAndDates,
 }
 
-func graphError(status int) string {
+// GraphError is Microsoft Graph's reply for a status.
+func GraphError(status int) Reply {
 	text := http.StatusText(status)
-	return fill(`{"error":{"code":%s,"message":%s,"innerError":{"request-id":"retrylint"}}}`, strings.ReplaceAll(text, " ", ""), text)
+	code := strings.ReplaceAll(text, " ", "")
+	if status == http.StatusUnauthorized {
+		code = "InvalidAuthenticationToken"
+	}
+	return jsonReply(status, fill(`{"error":{"code":%s,"message":%s,"innerError":{"request-id":"retrylint"}}}`, code, text))
 }
 
 func isJSONBatch(request *timeline.Request) bool { return len(provider.BatchEntries(request)) > 0 }
 
-// batchReply answers every item. With a refusal, the first is throttled.
-func batchReply(request *timeline.Request, refusal *Refusal) Reply {
+func throttleFirstItem(request *timeline.Request, refusal Refusal) Reply {
+	throttled := false
+	return BatchReply(request, func(gjson.Result) Reply {
+		if throttled {
+			return jsonReply(http.StatusOK, graphSuccess)
+		}
+		throttled = true
+		reply := refusal.plain()
+		reply.Body = GraphError(reply.Status).Body
+		return reply
+	})
+}
+
+// BatchReply is a 200 that answers each entry of a JSON batch. Those that
+// depend on a failed one fail too, without being asked about.
+func BatchReply(request *timeline.Request, answer func(entry gjson.Result) Reply) Reply {
 	var replies, failed []string
 	hasFailed := func(id gjson.Result) bool { return slices.Contains(failed, strings.ToLower(id.String())) }
-	for i, entry := range provider.BatchEntries(request) {
-		status, hint, body := http.StatusOK, "", graphSuccess
-		switch {
-		case i == 0 && refusal != nil:
-			status = http.StatusTooManyRequests
-			if refusal.hinted() {
-				hint = fill(`"Retry-After":%s,`, refusal.retryAfter())
-			}
-		case slices.ContainsFunc(entry.Get("dependsOn").Array(), hasFailed):
-			status = http.StatusFailedDependency
+	for _, entry := range provider.BatchEntries(request) {
+		reply, hint := GraphError(http.StatusFailedDependency), ""
+		if !slices.ContainsFunc(entry.Get("dependsOn").Array(), hasFailed) {
+			reply = answer(entry)
 		}
-		if status != http.StatusOK {
-			failed, body = append(failed, provider.BatchID(entry)), graphError(status)
+		if reply.Status != http.StatusOK {
+			failed = append(failed, provider.BatchID(entry))
+		}
+		if wait := reply.Header.Get("Retry-After"); wait != "" {
+			hint = fill(`"Retry-After":%s,`, wait)
 		}
 		replies = append(replies, fmt.Sprintf(`{"id":%s,"status":%d,"headers":{%s"Content-Type":"application/json"},"body":%s}`,
-			fill("%s", entry.Get("id").String()), status, hint, body))
+			fill("%s", entry.Get("id").String()), reply.Status, hint, reply.Body))
 	}
 	return jsonReply(http.StatusOK, `{"responses":[`+strings.Join(replies, ",")+`]}`)
 }

@@ -10,10 +10,11 @@ import (
 )
 
 var grpcResponder = Responder{
-	name:    "grpc",
-	service: provider.GRPC,
-	refuse:  refuseAsGRPC,
-	succeed: succeedAsGRPC,
+	name:     "grpc",
+	services: []provider.Service{provider.GRPC},
+	lacks:    lacksDates,
+	refuse:   refuseAsGRPC,
+	succeed:  succeedAsGRPC,
 }
 
 // refuseAsGRPC writes a trailers-only reply, the only kind that clients retry.
@@ -22,6 +23,8 @@ func refuseAsGRPC(request *timeline.Request, refusal Refusal, reply *Reply) {
 	switch {
 	case refusal.Kind == Unavailable:
 		code = "14"
+	case refusal.Kind == Unauthorized:
+		code = "16"
 	case refusal.Kind == BadGateway:
 		code = "13"
 	case refusal.Kind == TooLarge && !refusal.hinted():
@@ -38,7 +41,8 @@ func refuseAsGRPC(request *timeline.Request, refusal Refusal, reply *Reply) {
 }
 
 // succeedAsGRPC sends one empty message, which is valid for every message type.
-func succeedAsGRPC(request *timeline.Request) Reply {
+func succeedAsGRPC(c call) Reply {
+	request := c.Request
 	reply := grpcReply(request)
 	reply.Body = make([]byte, provider.GRPCFrameHead)
 	contentType := reply.Header.Get("Content-Type")

@@ -15,8 +15,14 @@ import (
 )
 
 var openAIResponder = Responder{
-	name:    "openai",
-	service: provider.OpenAI,
+	name:     "openai",
+	services: []provider.Service{provider.OpenAI, provider.OpenAICompatible},
+	lacks: func(request *timeline.Request, refusal Refusal) bool {
+		return refusal.AsDate && provider.ServiceOf(request) == provider.OpenAI
+	},
+	wantsFile: func(request *timeline.Request) bool {
+		return reads(request, "content") || strings.HasSuffix(request.Path(), "/audio/speech")
+	},
 	refuse:  refuseAsOpenAI,
 	succeed: succeedAsOpenAI,
 	window: func(refusal Refusal, header http.Header) {
@@ -33,6 +39,8 @@ func refuseAsOpenAI(_ *timeline.Request, refusal Refusal, reply *Reply) {
 		message, kind, code = "The server is overloaded.", "service_unavailable_error", "server_is_overloaded"
 	case OutOfQuota:
 		message, kind, code = "You exceeded your current quota.", "insufficient_quota", "insufficient_quota"
+	case Unauthorized:
+		message, kind, code = "Incorrect API key provided.", "invalid_request_error", "invalid_api_key"
 	case TooLarge:
 		kind, code = "invalid_request_error", "request_too_large"
 	}
@@ -49,7 +57,8 @@ func modelCall(request *timeline.Request) (model string, stream bool) {
 		gjson.GetBytes(body, "stream").Bool() || provider.IsEventStream(request.Header.Get("accept"))
 }
 
-func succeedAsOpenAI(request *timeline.Request) Reply {
+func succeedAsOpenAI(c call) Reply {
+	request := c.Request
 	model, stream := modelCall(request)
 	switch path.Base(request.Path()) {
 	case "completions":

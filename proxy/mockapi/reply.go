@@ -3,9 +3,7 @@ package mockapi
 import (
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -13,35 +11,12 @@ import (
 // injectedID stands wherever an API would put an id of its own.
 const injectedID = "retrylint"
 
-func (r Refusal) hinted() bool { return r.Wait > 0 && r.Kind != OutOfQuota && r.Kind != BadGateway }
-
-// seconds is the wait, rounded up so that a client that obeys is never early.
-func (r Refusal) seconds() string {
-	return strconv.FormatInt(int64((r.Wait+time.Second-1)/time.Second), 10)
-}
-
-func (r Refusal) milliseconds() string {
-	return strconv.FormatInt((r.Wait + time.Millisecond - 1).Milliseconds(), 10)
-}
-
-// deadline is the end of the wait, rounded up to a second.
-func (r Refusal) deadline() time.Time {
-	return r.Now.Add(r.Wait + time.Second - 1).Truncate(time.Second).UTC()
-}
-
-func (r Refusal) retryAfter() string {
-	if r.AsDate {
-		return r.deadline().Format(http.TimeFormat)
-	}
-	return r.seconds()
-}
-
-// count sets a window's limit and remaining fields. The pattern has a %s for
-// those words.
-func (r Refusal) count(header http.Header, pattern, reset string) {
-	header.Set(fmt.Sprintf(pattern, "limit"), strconv.Itoa(r.Limit))
-	header.Set(fmt.Sprintf(pattern, "remaining"), strconv.Itoa(r.Remaining))
-	header.Set(fmt.Sprintf(pattern, "reset"), reset)
+// A Reply is a response to be sent. Trailers are in Header, under
+// http.TrailerPrefix.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   []byte
 }
 
 func jsonReply(status int, body string) Reply {
@@ -71,4 +46,13 @@ func streamReply(events ...string) Reply {
 		fmt.Fprintf(&body, "data: %s\n\n", data)
 	}
 	return Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: []byte(body.String())}
+}
+
+func (r *Reply) setXML(body string) {
+	r.Header.Set("Content-Type", "text/xml")
+	r.Body = []byte(body)
+}
+
+func xmlError(code, message string) string {
+	return fmt.Sprintf("<Error><Code>%s</Code><Message>%s</Message></Error>", code, message)
 }

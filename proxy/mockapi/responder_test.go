@@ -16,35 +16,45 @@ var dialects = provider.NewSet()
 
 func requestOf(text string) *timeline.Request { return timelinetest.Request(dialects, text) }
 
+const otlpCall = "POST a.test/opentelemetry.proto.collector.trace.v1.TraceService/Export|Content-Type: application/grpc"
+
 const batchRequest = `POST graph.microsoft.com/v1.0/$batch||{"requests":[{"id":"A","method":"GET","url":"/me"},
 	{"id":"2","method":"POST","url":"/me/events"},{"id":"3","method":"GET","url":"/me","dependsOn":["a"]},
 	{"id":"4","method":"GET","url":"/users"}]}`
 
 // chosenBy maps requests to the responder that each must choose.
 var chosenBy = map[string]string{
-	"GET a.test/items":                                                   "generic",
-	"POST a.test/oauth/token":                                            "generic",
-	"GET api.github.com/user":                                            "github",
-	"POST api.github.com/graphql":                                        "github",
-	"POST api.github.com/app/installations/1/access_tokens":              "github",
-	"GET localhost/repos/a/b/issues|Accept: application/vnd.github+json": "github",
-	`POST localhost/v1/chat/completions||{"model":"a\"%s"}`:              "openai",
-	`POST localhost/v1/chat/completions||{"model":"m","stream":true}`:    "openai",
-	`POST api.openai.com/v1/responses||{"model":"100%"}`:                 "openai",
-	`POST api.openai.com/v1/responses||{"model":"m","stream":true}`:      "openai",
-	`POST api.openai.com/v1/embeddings||{"model":"m","input":["a","b"]}`: "openai",
-	`POST localhost/v1/messages|anthropic-version: 1||{"model":"m"}`:     "anthropic",
-	`POST api.anthropic.com/v1/messages||{"model":"m","stream":true}`:    "anthropic",
-	"GET graph.microsoft.com/v1.0/me":                                    "graph",
-	batchRequest:                                                         "graph",
-	"POST localhost/v1beta/models/g:streamGenerateContent?alt=sse":       "google",
-	"GET storage.googleapis.com/storage/v1/b":                            "google",
-	"POST localhost/|X-Amz-Target: DynamoDB_1.GetItem":                   "aws",
-	"POST sts.amazonaws.com/||Action=GetCallerIdentity":                  "aws",
-	"GET b.s3.amazonaws.com/k":                                           "aws",
-	"POST api.stripe.com/v1/charges":                                     "stripe",
-	"POST a.test/p.S/M|Content-Type: application/grpc":                   "grpc",
-	"POST a.test/p.S/M|Content-Type: application/grpc-web-text":          "grpc",
+	"GET a.test/items":                                                       "generic",
+	"POST a.test/oauth/token":                                                "generic",
+	"GET api.github.com/user":                                                "github",
+	"POST api.github.com/graphql":                                            "github",
+	"POST api.github.com/app/installations/1/access_tokens":                  "github",
+	"GET localhost/repos/a/b/issues|Accept: application/vnd.github+json":     "github",
+	`POST localhost/v1/chat/completions||{"model":"a\"%s"}`:                  "openai",
+	`POST localhost/v1/chat/completions||{"model":"m","stream":true}`:        "openai",
+	`POST api.openai.com/v1/responses||{"model":"100%"}`:                     "openai",
+	`POST api.openai.com/v1/responses||{"model":"m","stream":true}`:          "openai",
+	`POST api.openai.com/v1/embeddings||{"model":"m","input":["a","b"]}`:     "openai",
+	`POST localhost/v1/messages|anthropic-version: 1||{"model":"m"}`:         "anthropic",
+	`POST api.anthropic.com/v1/messages||{"model":"m","stream":true}`:        "anthropic",
+	"GET graph.microsoft.com/v1.0/me":                                        "graph",
+	batchRequest:                                                             "graph",
+	"POST localhost/v1beta/models/g:streamGenerateContent?alt=sse":           "google",
+	"GET storage.googleapis.com/storage/v1/b":                                "google",
+	"POST localhost/|X-Amz-Target: DynamoDB_1.GetItem":                       "aws",
+	"POST sts.amazonaws.com/||Action=GetCallerIdentity":                      "aws",
+	"PUT b.s3.amazonaws.com/k":                                               "aws",
+	"GET route53.amazonaws.com/2013-04-01/hostedzone":                        "aws",
+	"POST ec2.us-east-1.amazonaws.com/||Action=DescribeRegions":              "aws",
+	"POST lambda.us-east-1.amazonaws.com/2015-03-31/functions/f/invocations": "aws",
+	"PUT a.blob.core.windows.net/c/b":                                        "azure-storage",
+	"POST slack.com/api/chat.postMessage":                                    "slack",
+	"POST a.test/v1/traces|Content-Type: application/x-protobuf":             "otlp",
+	`POST a.test/v1/logs||{"resourceLogs":[]}`:                               "otlp",
+	otlpCall:                         "otlp",
+	"POST api.stripe.com/v1/charges": "stripe",
+	"POST a.test/p.S/M|Content-Type: application/grpc":          "grpc",
+	"POST a.test/p.S/M|Content-Type: application/grpc-web-text": "grpc",
 }
 
 func readBack(t *testing.T, request *timeline.Request, reply Reply) provider.Reading {
@@ -107,11 +117,15 @@ func TestRefusalsReadBack(t *testing.T) {
 		{Refusal{Kind: TooLarge, Wait: wait}, provider.Throttled, true},
 		{Refusal{Kind: TooLarge}, provider.Rejected, false},
 		{Refusal{Kind: BadGateway, Wait: wait}, provider.ServerError, false},
+		{Refusal{Kind: Unauthorized, Wait: wait}, provider.Rejected, false},
 		{Refusal{Kind: BatchItemThrottled, Wait: wait}, provider.Throttled, true},
 	}
 	eachResponder(t, func(t *testing.T, responder *Responder, request *timeline.Request) {
 		for _, c := range refusals {
 			c.Now = timelinetest.Now
+			if !responder.Has(request, c.Refusal) {
+				continue
+			}
 			reading := readBack(t, request, responder.Refuse(request, c.Refusal))
 			got := reading.Signal
 			if c.Kind == BatchItemThrottled && len(reading.Items) > 0 {
@@ -132,7 +146,10 @@ func TestRefusalsReadBack(t *testing.T) {
 func TestSuccessesReadBack(t *testing.T) {
 	eachResponder(t, func(t *testing.T, responder *Responder, request *timeline.Request) {
 		for _, remaining := range []int{1, 0} {
-			reply := responder.Succeed(request)
+			reply, shaped := responder.Succeed(request, timelinetest.Now, 0)
+			if !shaped {
+				t.Fatal("not shaped")
+			}
 			window := responder.WindowHeaders(Refusal{Wait: 9 * time.Second, Limit: 5, Remaining: remaining, Now: timelinetest.Now})
 			for name, values := range window {
 				reply.Header[name] = values
@@ -162,6 +179,8 @@ func FuzzSucceed(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		request := requestOf(text)
-		readBack(t, request, For("", request).Succeed(request))
+		if reply, shaped := For("", request).Succeed(request, timelinetest.Now, 0); shaped {
+			readBack(t, request, reply)
+		}
 	})
 }
