@@ -25,7 +25,7 @@ func (j *judge) describe(rule *Rule, level Level, call *Call, violation *Violati
 		Rule: rule.ID, Level: level, Confidence: violation.Confidence,
 		Message: j.shared(violation.Message), Cause: j.shared(violation.Cause), Fix: j.shared(cmp.Or(violation.Fix, rule.Fix)),
 		Endpoint: culprit.Endpoint(), URL: culprit.URL(), SDK: j.shared(culprit.SDK.String()),
-		Attempts: call.Attempts, Poll: call.Poll, Origin: culprit.Origin, Code: culprit.Code,
+		Attempts: call.Attempts, Poll: call.Poll, Origin: culprit.Origin, Code: codeOf(culprit, call),
 	}
 	if violation.Trigger != nil {
 		finding.Evidence = []Step{bystanderStep(violation.Trigger, nil), bystanderStep(culprit, violation.Trigger)}
@@ -33,6 +33,12 @@ func (j *judge) describe(rule *Rule, level Level, call *Call, violation *Violati
 		finding.Evidence = callSteps(call, violation.Culprits)
 	}
 	return finding
+}
+
+// codeOf falls back on the call's first attempt, since a library that retries
+// from a timer has none of the program's frames on its stack by then.
+func codeOf(culprit *attempt.Attempt, call *Call) *timeline.CodeLocation {
+	return cmp.Or(culprit.Code, call.First.Code)
 }
 
 func callSteps(call *Call, culprits []*attempt.Attempt) []Step {

@@ -139,10 +139,7 @@ func (g *group) details() string {
 
 // places says where the request was made and recorded, as far as is known.
 func (g *group) places() []string {
-	var lines []string
-	if g.Code != nil {
-		lines = append(lines, "Sent from "+describeCode(g.Code))
-	}
+	lines := codeLines(g.Code)
 	if place := describeOrigin(g.Origin); place != "" {
 		lines = append(lines, "Recorded at "+place)
 	}

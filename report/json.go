@@ -23,15 +23,16 @@ type jsonReport struct {
 
 // jsonOverview is all of a report but its findings.
 type jsonOverview struct {
-	FormatVersion int            `json:"format_version"`
-	ToolVersion   string         `json:"tool_version"`
-	Inputs        []string       `json:"inputs"`
-	Command       string         `json:"command,omitzero"`
-	Summary       jsonSummary    `json:"summary"`
-	Scenarios     []jsonScenario `json:"scenarios,omitzero"`
-	Coverage      []jsonSpot     `json:"coverage"`
-	Notices       []string       `json:"notices"`
-	Endpoints     []jsonEndpoint `json:"endpoints"`
+	FormatVersion int               `json:"format_version"`
+	ToolVersion   string            `json:"tool_version"`
+	Inputs        []string          `json:"inputs"`
+	Command       string            `json:"command,omitzero"`
+	Summary       jsonSummary       `json:"summary"`
+	Scenarios     []jsonScenario    `json:"scenarios,omitzero"`
+	Coverage      []jsonSpot        `json:"coverage"`
+	Interception  *jsonInterception `json:"interception,omitzero"`
+	Notices       []string          `json:"notices"`
+	Endpoints     []jsonEndpoint    `json:"endpoints"`
 }
 
 type jsonSummary struct {
@@ -93,6 +94,7 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 		Inputs:        inertAll(v.Inputs),
 		Summary:       v.jsonSummary(),
 		Notices:       v.notices(),
+		Interception:  newJSONInterception(v.Interception),
 	}
 	if v.Scorecard != nil {
 		o.Command, o.Scenarios = inert(v.Scorecard.Command), []jsonScenario{}

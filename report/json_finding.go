@@ -51,9 +51,11 @@ type jsonOrigin struct {
 }
 
 type jsonCode struct {
-	File   string `json:"file"`
-	Line   int    `json:"line,omitzero"`
-	Column int    `json:"column,omitzero"`
+	File    string     `json:"file"`
+	Line    int        `json:"line,omitzero"`
+	Column  int        `json:"column,omitzero"`
+	Callers []jsonCode `json:"callers,omitzero"`
+	Test    string     `json:"test,omitzero"`
 }
 
 func jsonFindings(findings iter.Seq2[string, *analyze.Finding]) jsonArray[jsonFinding] {
@@ -75,7 +77,7 @@ func newJSONFinding(scenario string, f *analyze.Finding) jsonFinding {
 		Evidence: make([]jsonStep, len(f.Evidence)),
 	}
 	if f.Code != nil {
-		j.Code = jsonCode{inert(codeFile(f.Code)), f.Code.Line, f.Code.Column}
+		j.Code = newJSONCode(f.Code)
 	}
 	for i, step := range f.Evidence {
 		j.Evidence[i] = jsonStep{
@@ -84,6 +86,14 @@ func newJSONFinding(scenario string, f *analyze.Finding) jsonFinding {
 			Hint: milliseconds(step.Hint), Wait: milliseconds(step.Wait), Early: milliseconds(step.Early),
 			AtFault: step.AtFault, Location: newJSONOrigin(step.Origin),
 		}
+	}
+	return j
+}
+
+func newJSONCode(code *timeline.CodeLocation) jsonCode {
+	j := jsonCode{File: inert(codeFile(code)), Line: code.Line, Column: code.Column, Test: testOf(code)}
+	for _, caller := range callersOf(code) {
+		j.Callers = append(j.Callers, newJSONCode(&caller))
 	}
 	return j
 }

@@ -43,6 +43,36 @@ func describeCode(code *timeline.CodeLocation) string {
 	return brief(codeFile(code)) + ":" + strconv.Itoa(code.Line)
 }
 
+// codeLines say where a request came from: its line, that line's callers, and the test.
+func codeLines(code *timeline.CodeLocation) []string {
+	if code == nil {
+		return nil
+	}
+	lines := []string{"Sent from " + describeCode(code)}
+	for _, caller := range callersOf(code) {
+		lines = append(lines, "  called from "+describeCode(&caller))
+	}
+	if test := testOf(code); test != "" {
+		lines = append(lines, "  in test "+test)
+	}
+	return lines
+}
+
+func callersOf(code *timeline.CodeLocation) []timeline.CodeLocation {
+	if code == nil || code.Context == nil {
+		return nil
+	}
+	return code.Context.Callers
+}
+
+// testOf names the test, whose parameters may hold a secret.
+func testOf(code *timeline.CodeLocation) string {
+	if code == nil || code.Context == nil {
+		return ""
+	}
+	return brief(redact.Text(code.Context.Test))
+}
+
 // codeFile names a source file. A script's URL may hold a secret like any
 // other, and a data: URL is the script itself.
 func codeFile(code *timeline.CodeLocation) string {
@@ -69,7 +99,11 @@ func positionOf(f *analyze.Finding) position {
 	if f.Code == nil {
 		return capturePosition(f.Origin)
 	}
-	file := codeFile(f.Code)
+	return codePosition(f.Code)
+}
+
+func codePosition(code *timeline.CodeLocation) position {
+	file := codeFile(code)
 	if script, err := url.Parse(file); err == nil && strings.Contains(file, "://") {
 		file = script.Path
 		if script.Scheme != "file" {
@@ -78,7 +112,7 @@ func positionOf(f *analyze.Finding) position {
 			file = cmp.Or(path.Clean("/" + file)[1:], "index.html")
 		}
 	}
-	return position{relativePath(file), max(f.Code.Line, 1), max(f.Code.Column, 1)}
+	return position{relativePath(file), max(code.Line, 1), max(code.Column, 1)}
 }
 
 // capturePosition gives a nominal line to packets, and a nominal name to

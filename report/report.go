@@ -5,6 +5,7 @@ package report
 import (
 	"retrylint/analyze"
 	"retrylint/probe/scorecard"
+	"retrylint/timeline"
 )
 
 // A Report is everything that one command has to say.
@@ -24,8 +25,10 @@ type Report struct {
 	// Ignored and Baselined count the findings that were taken out of Result.
 	Ignored, Baselined int
 	// Notices are sentences about the run that are not findings.
-	Notices   []string
-	Scorecard *scorecard.Scorecard
+	Notices []string
+	// Interception is nil unless a proxy saw the traffic.
+	Interception *timeline.Interception
+	Scorecard    *scorecard.Scorecard
 }
 
 // SawTrouble reports whether the traffic put the client to the test: it held a

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"retrylint/analyze"
+	"retrylint/timeline"
 )
 
 // GitHub code scanning keeps this many results, and this much of a description.
@@ -90,7 +91,21 @@ func newSARIFResult(g *group) sarifResult {
 		// GitHub shows a related location only if the message links to it.
 		result.Message.Text += " See [the capture](1)."
 	}
+	result.addCallers(g.Code)
 	return result
+}
+
+// addCallers links to the frames around the result's own, and names the test.
+func (r *sarifResult) addCallers(code *timeline.CodeLocation) {
+	for _, caller := range callersOf(code) {
+		location := newSARIFLocation(codePosition(&caller), "Caller")
+		location.ID = len(r.RelatedLocations) + 1
+		r.RelatedLocations = append(r.RelatedLocations, location)
+		r.Message.Text += fmt.Sprintf(" Called from [%s](%d).", sarifEscaper.Replace(describeCode(&caller)), location.ID)
+	}
+	if test := testOf(code); test != "" {
+		r.Message.Text += sarifEscaper.Replace(" In test " + test + ".")
+	}
 }
 
 func sarifCodeFlows(f *analyze.Finding) []sarifCodeFlow {
@@ -100,7 +115,11 @@ func sarifCodeFlows(f *analyze.Finding) []sarifCodeFlow {
 		if r.Origin.Packet > 0 {
 			text += fmt.Sprintf(" (packet %d)", r.Origin.Packet)
 		}
-		steps = append(steps, sarifStep{newSARIFLocation(capturePosition(r.Origin), text)})
+		at := capturePosition(r.Origin)
+		if r.Origin.File == "" {
+			at = positionOf(f) // The proxy's traffic is in no file.
+		}
+		steps = append(steps, sarifStep{newSARIFLocation(at, text)})
 	}
 	if steps == nil {
 		return nil

@@ -75,7 +75,7 @@ func (v *view) conclusion() string { return v.verdict() + " " + v.scope() }
 
 // notices are the report's and the scorecard's remarks.
 func (v *view) notices() []string {
-	notices := inertAll(v.Notices)
+	notices := inertAll(append(interceptionNotices(v.Interception), v.Notices...))
 	if v.Scorecard != nil {
 		notices = append(notices, inertAll(v.Scorecard.Notes)...)
 	}

@@ -25,8 +25,8 @@ func (t *terminal) group(g *group) {
 	t.paragraph(2, brief(g.Message))
 	t.evidence(rowsOf(g.Finding, maxSteps))
 	t.paragraph(2, g.extent())
-	if g.Code != nil {
-		t.line("  Sent from " + describeCode(g.Code))
+	for _, line := range codeLines(g.Code) {
+		t.line("  " + line)
 	}
 	for _, advice := range g.advice() {
 		t.item(2, advice)

@@ -76,7 +76,7 @@ func groupsOf(findings iter.Seq2[string, *analyze.Finding]) []*group {
 	for scenario, f := range findings {
 		k := key{fault: f.Fingerprint()}
 		if f.Code != nil {
-			k.code = *f.Code
+			k.code = timeline.CodeLocation{File: f.Code.File, Line: f.Code.Line, Column: f.Code.Column}
 		}
 		g := byKey[k]
 		if g == nil {

@@ -143,6 +143,19 @@ type CodeLocation struct {
 	File string
 	// Line and Column count from 1; 0 is unknown.
 	Line, Column int
+	// Context is nil unless a hook inside the program saw the request being made.
+	Context *CodeContext
+}
+
+// A CodeContext is how a program came to a CodeLocation.
+type CodeContext struct {
+	// Callers are the next frames of the program's own code, innermost first.
+	Callers []CodeLocation
+	// Test names the test that was running, if one was.
+	Test string
+	// Retrier names the HTTP library whose own retry sent the request, if it is
+	// one that hooks can see at work: "urllib3".
+	Retrier string
 }
 
 // A Sink takes what a reader finds, from one goroutine at a time. It owns

@@ -110,7 +110,7 @@ func method(text string) (string, error) {
 }
 
 func hostGlob(text string) (string, error) {
-	if strings.ContainsAny(bareHost(text), "/, @") {
+	if strings.ContainsAny(timeline.BareHost(text), "/, @") {
 		return "", fmt.Errorf("%q is not a host such as api.example.com; write several as [a, b], and a path under path", text)
 	}
 	return text, nil
@@ -131,7 +131,7 @@ func endpoint(text string) (s selector, err error) {
 		}
 		s.methods, text = []string{verb}, rest
 	}
-	host, path, hasPath := strings.Cut(bareHost(text), "/")
+	host, path, hasPath := strings.Cut(timeline.BareHost(text), "/")
 	if host != "" {
 		s.host = MatchHost([]string{host})
 		_, err = hostGlob(host)
