@@ -7,6 +7,7 @@ import "retrylint/analyze"
 type Scorecard struct {
 	Command   string
 	Notes     []string
+	Control   Control
 	Scenarios []Scenario
 }
 
@@ -20,12 +21,41 @@ func (c *Scorecard) Count(result Result) (n int) {
 	return n
 }
 
-// A Scenario is one run of a probed command.
+// A Control is the run without faults, to which the others are compared.
+type Control struct {
+	Ending Ending
+	// Behaviour is what the command did, such as "made 5 requests, and exited 0".
+	Behaviour string
+	Requests  int
+	// Endpoints are those that the scenarios were aimed at, and LeftOut the rest.
+	Endpoints, LeftOut []analyze.Endpoint
+	Findings           []analyze.Finding
+}
+
+// An Ending is how the control ended. Its value appears in reports.
+type Ending string
+
+// The endings of a control.
+const (
+	Succeeded Ending = "succeeded"
+	Failed    Ending = "failed"
+	// Held is a command that was stopped at a request which got no answer.
+	Held Ending = "held"
+	// Stopped is a command that was still running when its time was up.
+	Stopped Ending = "stopped"
+)
+
+// A Scenario is what came of one kind of fault, in all the runs that it took.
 type Scenario struct {
 	Name   string
 	Result Result
+	// Fault is a sentence on what the scenario did to the program.
+	Fault string
 	// Behaviour is what the client did, such as "gave up at once".
 	Behaviour string
+	// Endpoints are where it failed, or where it went untested. After a pass
+	// they are all that met the fault.
+	Endpoints []analyze.Endpoint
 	Findings  []analyze.Finding
 }
 
@@ -37,6 +67,8 @@ const (
 	Pass     Result = "pass"
 	Fail     Result = "fail"
 	Untested Result = "untested"
+	// Skipped is a fault that the command's APIs do not have.
+	Skipped Result = "skipped"
 )
 
 // ResultOf words the status of one run as a scorecard does.
