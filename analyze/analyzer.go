@@ -30,7 +30,8 @@ type Analyzer struct {
 	shown int
 
 	summary   Summary
-	coverage  timeline.Coverage
+	unread    unread
+	trial     trial
 	nextSweep timeline.Instant
 	// now is the latest time in the capture.
 	now timeline.Instant
@@ -62,8 +63,9 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, next *attempt.Attempt) 
 	if !host.InScope {
 		return false
 	}
+	a.unread.sealed.observe(exchange.Server)
 	note := func(kind timeline.NoteKind, detail string) {
-		a.coverage.Add(timeline.Note{Kind: kind, Detail: detail, Host: host.Name, Origin: exchange.Origin})
+		a.unread.add(timeline.Note{Kind: kind, Detail: detail, Host: host.Name, Origin: exchange.Origin}, true)
 	}
 	switch {
 	case exchange.Sent == 0:
@@ -91,10 +93,11 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, next *attempt.Attempt) 
 func (a *Analyzer) Note(note timeline.Note) {
 	// A handshake that names no server was made to the address itself.
 	hostKnown := isName(note.Host) || note.Kind.Encrypted() && note.Kind != timeline.Undecryptable
-	if hostKnown && !a.describer.Host(note.Host).InScope {
+	inScope := a.describer.Host(note.Host).InScope
+	if hostKnown && !inScope {
 		return
 	}
-	a.coverage.Add(note)
+	a.unread.add(note, inScope)
 	switch note.Kind {
 	case timeline.Gap, timeline.OrphanResponse:
 		a.gaps.add(note)
@@ -116,6 +119,7 @@ func (a *Analyzer) add(next *attempt.Attempt) {
 	}
 	a.now = max(a.now, next.Answered)
 	next.Host.Observe(next)
+	a.trial.observe(next)
 	if next.Place.Method != http.MethodOptions {
 		a.follow(next)
 	}
@@ -128,11 +132,16 @@ func (a *Analyzer) count(next *attempt.Attempt) {
 	a.summary.Exchanges++
 	a.summary.Start = min(cmp.Or(a.summary.Start, next.Sent), next.Sent)
 	a.summary.End = max(a.summary.End, next.Answered)
-	throttled := func(it attempt.Item) bool { return it.Signal.Kind.IsThrottle() }
-	if next.Signal.Kind.IsThrottle() || next.Batch != nil && slices.ContainsFunc(next.Batch.Items, throttled) {
+	if holdsThrottle(next) {
 		a.summary.Throttled++
 	}
 	a.tallies.count(next)
+	a.unread.losses.observe(next)
+}
+
+func holdsThrottle(a *attempt.Attempt) bool {
+	throttled := func(it attempt.Item) bool { return it.Signal.Kind.IsThrottle() }
+	return a.Signal.Kind.IsThrottle() || a.Batch != nil && slices.ContainsFunc(a.Batch.Items, throttled)
 }
 
 func (a *Analyzer) addItems(batch *attempt.Attempt) {
@@ -207,7 +216,9 @@ func (a *Analyzer) tuning(next *attempt.Attempt) Tuning {
 // Finish judges what is still open and returns the result. It is the last call.
 func (a *Analyzer) Finish() *Result {
 	a.sweep(timeline.Forever)
-	result := &Result{Summary: a.summary, Coverage: a.coverage.BlindSpots()}
+	result := &Result{Summary: a.summary}
+	result.Summary.Tested = a.trial.tested
+	a.unread.finish(result)
 	result.Findings, result.Summary.Hidden = a.judge.finish()
 	result.Endpoints = a.tallies.summaries()
 	return result

@@ -78,6 +78,8 @@ func TestStatus(t *testing.T) {
 		"a possible error":                   {Grounds{Findings: found(Error, Possible), FailOn: Note, Tested: true}, Passed},
 		"never":                              {Grounds{Findings: found(Error, Certain), FailOn: Off, Tested: true}, Passed},
 		"unseen traffic":                     {Grounds{FailOn: Error, Unchecked: true, Tested: true}, Unchecked},
+		"unseen traffic outranks a crash":    {Grounds{FailOn: Error, Unchecked: true, ProgramFailed: true}, Unchecked},
+		"a crash":                            {Grounds{FailOn: Error, ProgramFailed: true, Tested: true}, ProgramFailed},
 		"no trouble":                         {Grounds{FailOn: Error}, Untested},
 	} {
 		if got := c.grounds.Status(); got != c.want {

@@ -22,6 +22,13 @@ type Result struct {
 type Summary struct {
 	Exchanges int
 	Throttled int
+	// Tested says that the traffic shows what the client did about a throttle.
+	Tested bool
+	// Lost counts the exchanges that unreadable entries or dropped packets took,
+	// and Unseen those of them that Exchanges lacks.
+	Lost, Unseen int
+	// Encrypted counts the connections to hosts in scope that went unread.
+	Encrypted int
 	// Hidden counts the findings left out for being only Possible.
 	Hidden int
 	// Start and End bound the exchanges in time.

@@ -1,20 +1,18 @@
 package analyze
 
-import (
-	"slices"
+import "slices"
 
-	"retrylint/timeline"
-)
-
-// A Status is the verdict on a run in a word. Its value appears in reports.
+// A Status is the verdict on a run in a word.
 type Status string
 
 // The statuses, the gravest first.
 const (
 	Failed    Status = "failed"
 	Unchecked Status = "unchecked"
-	Untested  Status = "untested"
-	Passed    Status = "passed"
+	// ProgramFailed is a run with no other fault whose command failed or ran out of time.
+	ProgramFailed Status = "program-failed"
+	Untested      Status = "untested"
+	Passed        Status = "passed"
 )
 
 // Grounds are all that a run passes or fails on.
@@ -27,6 +25,8 @@ type Grounds struct {
 	// Unchecked says that traffic went unseen, and Tested that what was seen
 	// put the client to the test.
 	Unchecked, Tested bool
+	// ProgramFailed says that the command did not get through its work.
+	ProgramFailed bool
 }
 
 // Status is the one decision behind exit codes, reports and scorecards.
@@ -36,6 +36,8 @@ func (g Grounds) Status() Status {
 		return Failed
 	case g.Unchecked:
 		return Unchecked
+	case g.ProgramFailed:
+		return ProgramFailed
 	case !g.Tested:
 		return Untested
 	}
@@ -62,31 +64,4 @@ func (r *Result) Drop(accepted func(*Finding) bool) (dropped int) {
 		r.Endpoints[i].Findings -= byEndpoint[r.Endpoints[i].Endpoint]
 	}
 	return dropped
-}
-
-// WhyUnchecked says why the result cannot count as clean, or returns "".
-func (r *Result) WhyUnchecked() string {
-	encrypted := slices.ContainsFunc(r.Coverage, func(spot timeline.BlindSpot) bool { return spot.Kind.Encrypted() })
-	switch {
-	case r.Summary.Throttled > 0:
-		return ""
-	case r.Summary.Exchanges == 0 && encrypted:
-		return "The traffic is encrypted, and no HTTP exchange could be read."
-	case r.Summary.Exchanges == 0:
-		return "No HTTP exchange to check was found."
-	case encrypted:
-		return "No throttle was seen, and encrypted traffic went unread."
-	case r.unanswered() >= r.Summary.Exchanges:
-		return "No request has its response in the capture."
-	}
-	return ""
-}
-
-func (r *Result) unanswered() (count int) {
-	for _, spot := range r.Coverage {
-		if spot.Kind == timeline.LostResponse {
-			count += spot.Count
-		}
-	}
-	return count
 }

@@ -130,6 +130,7 @@ func (d *dispatcher) finish(end error) error {
 	d.tcp.Flush(d.at)
 	d.tls.Flush()
 	d.quic.Flush()
+	d.capture.NoteLosses()
 	switch {
 	case errors.Is(end, errCutOff):
 		d.at.Packet++

@@ -56,7 +56,8 @@ func TestGapNamesItsPlaceAndTime(t *testing.T) {
 		Kind: timeline.Gap, Host: "api.test", Client: "10.0.0.1", Origin: timeline.Origin{Packet: 6},
 		Since: instant(4 * time.Millisecond), At: instant(7 * time.Millisecond),
 	}
-	if got := read(t, w.packets).notes; !slices.Equal(got, []timeline.Note{want}) {
+	lost := timeline.Note{Kind: timeline.LostExchanges, Count: 1, Host: "api.test"}
+	if got := read(t, w.packets).notes; !slices.Equal(got, []timeline.Note{want, lost}) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }

@@ -169,7 +169,9 @@ func (r *result) summary() string {
 		parts = append(parts, describe(e))
 	}
 	for _, note := range r.notes {
-		parts = append(parts, "!"+string(note.Kind))
+		if note.Kind != timeline.LostExchanges { // It has a test of its own.
+			parts = append(parts, "!"+string(note.Kind))
+		}
 	}
 	return strings.Join(slices.Compact(parts), ", ")
 }

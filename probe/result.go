@@ -48,6 +48,7 @@ func (r *Result) tally(run *analyze.Result) {
 	total := &r.Total.Summary
 	total.Exchanges += run.Summary.Exchanges
 	total.Throttled += run.Summary.Throttled
+	total.Tested = total.Tested || run.Summary.Tested
 	total.Hidden += run.Summary.Hidden
 	total.Start, total.End = cmp.Or(total.Start, run.Summary.Start), max(total.End, run.Summary.End)
 	r.Total.Findings = append(r.Total.Findings, run.Findings...)

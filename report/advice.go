@@ -10,7 +10,7 @@ var keyRecipes = []string{
 	"Or do without a capture: retrylint run -- YOUR COMMAND",
 }
 
-var captureAgain = []string{"Capture again with a larger buffer and whole packets: tcpdump -B 65536 -s 0"}
+var captureAgain = []string{"Capture again with a larger buffer and whole packets: tcpdump -B 65536 -s 0, without --immediate-mode"}
 
 // adviceOn says how to see next time what went unread, one step to an element.
 var adviceOn = map[timeline.NoteKind][]string{
@@ -19,6 +19,7 @@ var adviceOn = map[timeline.NoteKind][]string{
 	timeline.WrongKeys:      {"The key log or the capture was altered. Record both again in one run."},
 	timeline.Undecryptable:  append([]string{"Start the capture before the program connects."}, keyRecipes...),
 	timeline.Gap:            captureAgain,
+	timeline.LostExchanges:  captureAgain,
 	timeline.UnrecordedBody: {"Save the capture with response bodies."},
 	timeline.ShortPackets:   captureAgain,
 	timeline.OrphanResponse: {"Capture both directions, from before the program starts."},

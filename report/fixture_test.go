@@ -48,7 +48,7 @@ func sampleFinding() analyze.Finding {
 func reportOf(findings ...analyze.Finding) *Report {
 	return &Report{
 		Result: &analyze.Result{
-			Summary:   analyze.Summary{Exchanges: 12, Throttled: 3},
+			Summary:   analyze.Summary{Exchanges: 12, Throttled: 3, Tested: true},
 			Findings:  findings,
 			Endpoints: []analyze.EndpointSummary{{Endpoint: chat, Calls: 9, Throttles: 3, Retries: 3, Wasted: 2, Findings: len(findings)}},
 		},

@@ -27,6 +27,8 @@ type jsonOverview struct {
 	ToolVersion   string            `json:"tool_version"`
 	Inputs        []string          `json:"inputs"`
 	Command       string            `json:"command,omitzero"`
+	Scenario      string            `json:"scenario,omitzero"`
+	Settings      string            `json:"settings,omitzero"`
 	Summary       jsonSummary       `json:"summary"`
 	Scenarios     []jsonScenario    `json:"scenarios,omitzero"`
 	Coverage      []jsonSpot        `json:"coverage"`
@@ -39,6 +41,7 @@ type jsonSummary struct {
 	Status    analyze.Status `json:"status"`
 	Verdict   string         `json:"verdict"`
 	Unchecked string         `json:"unchecked,omitzero"`
+	Failure   string         `json:"failure,omitzero"`
 	Exchanges int            `json:"exchanges"`
 	Throttled int            `json:"throttled"`
 	Errors    int            `json:"errors"`
@@ -92,6 +95,9 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 		FormatVersion: jsonVersion,
 		ToolVersion:   v.Version,
 		Inputs:        inertAll(v.Inputs),
+		Command:       inert(v.Command),
+		Scenario:      inert(v.Scenario),
+		Settings:      inert(v.Settings),
 		Summary:       v.jsonSummary(),
 		Notices:       v.notices(),
 		Interception:  newJSONInterception(v.Interception),
@@ -116,7 +122,7 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 func (v *view) jsonSummary() jsonSummary {
 	summary := v.Result.Summary
 	return jsonSummary{
-		Status: v.Status(), Verdict: v.verdict(), Unchecked: inert(v.Unchecked),
+		Status: v.status(), Verdict: v.verdict(), Unchecked: inert(v.Unchecked), Failure: inert(v.Failure),
 		Exchanges: summary.Exchanges, Throttled: summary.Throttled,
 		Errors: v.levels[analyze.Error], Warnings: v.levels[analyze.Warning], Notes: v.levels[analyze.Note],
 		Hidden: summary.Hidden, Ignored: v.Ignored, Baselined: v.Baselined,

@@ -63,6 +63,9 @@ func writeJUnit(out *bufio.Writer, v *view, _ Style) error {
 	for _, scenario := range v.scenarios() {
 		suite.add(scenarioCase(scenario))
 	}
+	if v.Command != "" {
+		suite.add(v.commandCase())
+	}
 	suite.add(v.coverageCase(faultsLeftOut))
 
 	_, _ = out.WriteString(xml.Header)
@@ -120,6 +123,14 @@ func scenarioCase(scenario scorecard.Scenario) junitCase {
 		c.Skipped = &junitProblem{Message: outcomeOf(scenario)}
 	case scorecard.Pass:
 		c.Output = text
+	}
+	return c
+}
+
+func (v *view) commandCase() junitCase {
+	c := junitCase{Name: "command succeeded", Class: "retrylint.run"}
+	if v.Failure != "" {
+		c.Failure = &junitProblem{Message: inert(v.Failure), Text: strings.Join(v.setting(), "\n")}
 	}
 	return c
 }

@@ -12,8 +12,8 @@ func WriteJobSummary(w io.Writer, r *Report) error {
 		v, m := newView(r), markdown{out}
 		m.block("## retrylint")
 		m.block("**" + escapeMarkdown(v.verdict()) + "** " + escapeMarkdown(v.scope()))
-		if v.Unchecked != "" {
-			m.block("> [!CAUTION]\n> " + escapeMarkdown(inert(v.Unchecked)))
+		if !v.Complete() {
+			m.block("> [!CAUTION]\n> " + escapeMarkdown(inert(v.Unchecked+" "+v.Failure)))
 		}
 		m.scorecard(v)
 		m.groups(v)
@@ -85,7 +85,7 @@ func (m markdown) caveats(v *view) {
 	for _, spot := range v.Result.Coverage {
 		m.block("- " + strings.ReplaceAll(escapeMarkdown(describeWithAdvice(spot)), "\n", "\n  - "))
 	}
-	for _, notice := range v.notices() {
+	for _, notice := range append(v.setting(), v.notices()...) {
 		m.block(escapeMarkdown(notice))
 	}
 }

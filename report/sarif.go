@@ -46,7 +46,7 @@ func fingerprint(fault analyze.Fingerprint, nth int) string {
 }
 
 func (v *view) sarifInvocation(faultsLeftOut int) sarifInvocation {
-	invocation := sarifInvocation{Successful: v.Unchecked == ""}
+	invocation := sarifInvocation{Successful: v.Complete()}
 	for _, r := range v.remarks(faultsLeftOut) {
 		if invocation.Successful {
 			// In SARIF an error here says that the tool failed, not that a scenario did.

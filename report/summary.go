@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"retrylint/analyze"
@@ -9,10 +10,23 @@ import (
 	"retrylint/timeline"
 )
 
-// tone is the status that colours the verdict: findings that fail nothing
-// still should not look like a clean run.
+// status is the word that reports use. To them, a failed program is a failed run.
+func (v *view) status() analyze.Status {
+	if status := v.Status(); status != analyze.ProgramFailed {
+		return status
+	}
+	return analyze.Failed
+}
+
+// partlyRead is false where the only gaps are requests that the client cancelled.
+func (v *view) partlyRead() bool {
+	return slices.ContainsFunc(v.Result.Coverage, func(spot timeline.BlindSpot) bool { return spot.Kind != timeline.CancelledRequest })
+}
+
+// tone is the status that colours the verdict: findings that fail nothing,
+// and input that was only partly read, still should not look like a clean run.
 func (v *view) tone() analyze.Status {
-	if status := v.Status(); status != analyze.Passed || v.total == 0 {
+	if status := v.status(); status != analyze.Passed || v.total == 0 && !v.partlyRead() {
 		return status
 	}
 	return analyze.Untested
@@ -30,11 +44,15 @@ func (v *view) verdict() string {
 		return "No verdict: nothing could be checked."
 	case v.Unchecked != "":
 		return "No verdict: the traffic could not be checked in full."
+	case v.Failure != "":
+		return "No verdict: the command did not get through its work."
+	case !v.SawTrouble() && v.Result.Summary.Throttled > 0:
+		return "No request followed the throttle, so nothing was put to the test: the client may have given up."
 	case !v.SawTrouble():
 		return "No throttle was seen, so nothing was put to the test."
 	case v.Baselined > 0:
 		return "No new findings."
-	case len(v.Result.Coverage) > 0:
+	case v.partlyRead():
 		return "No findings in what could be read."
 	}
 	return "No findings."
@@ -72,6 +90,21 @@ func (v *view) scope() string {
 
 // conclusion is the verdict with its scope.
 func (v *view) conclusion() string { return v.verdict() + " " + v.scope() }
+
+// setting says what was run, and under which faults and settings.
+func (v *view) setting() []string {
+	var lines []string
+	if v.Command != "" {
+		lines = append(lines, "Command: "+brief(v.Command))
+	}
+	if v.Scenario != "" {
+		lines = append(lines, "Scenario: "+brief(v.Scenario))
+	}
+	if v.Settings != "" {
+		lines = append(lines, "Settings: "+brief(v.Settings))
+	}
+	return lines
+}
 
 // notices are the report's and the scorecard's remarks.
 func (v *view) notices() []string {
@@ -119,6 +152,9 @@ func (v *view) remarks(faultsLeftOut int) []remark {
 	if v.Unchecked != "" {
 		remarks = append(remarks, remark{analyze.Error, "could not check", inert(v.Unchecked)})
 	}
+	if v.Failure != "" {
+		remarks = append(remarks, remark{analyze.Error, "command failed", inert(v.Failure)})
+	}
 	for _, scenario := range v.scenarios() {
 		level, name := analyze.Note, inert(scenario.Name)
 		if scenario.Result == scorecard.Fail {
@@ -132,7 +168,7 @@ func (v *view) remarks(faultsLeftOut int) []remark {
 	if faultsLeftOut > 0 {
 		remarks = append(remarks, remark{analyze.Warning, "left out", leftOut(faultsLeftOut)})
 	}
-	for _, notice := range v.notices() {
+	for _, notice := range append(v.setting(), v.notices()...) {
 		remarks = append(remarks, remark{analyze.Note, "notice", notice})
 	}
 	level := analyze.Note

@@ -167,11 +167,12 @@ func (t *terminal) caveats(v *view) {
 		}
 		t.line("")
 	}
-	if notices := v.notices(); len(notices) > 0 {
+	if notices := append(v.setting(), v.notices()...); len(notices) > 0 {
 		for _, notice := range notices {
 			t.paragraph(0, notice)
 		}
 		t.line("")
 	}
+	t.paragraph(0, inert(v.Failure), color.FgRed)
 	t.paragraph(0, inert(v.Unchecked), color.FgRed)
 }

@@ -64,6 +64,7 @@ var noteTexts = map[NoteKind]noteText{
 	Undecryptable:    {"encrypted connection", "encrypted connections", "could not be decrypted"},
 	Undecoded:        {"part of the traffic", "parts of the traffic", "could not be decoded"},
 	Gap:              {"gap", "gaps", "in the capture may hide requests or responses"},
+	LostExchanges:    {"exchange", "exchanges", "or so went missing with dropped packets"},
 	BodyGap:          {"gap", "gaps", "in the capture fell inside a body"},
 	UnrecordedBody:   {"response", "responses", "lacked the body, which may tell of a throttle or a spent quota"},
 	ShortPackets:     {"packet", "packets", "lost bytes to the snap length"},

@@ -4,6 +4,7 @@ package timeline
 
 import (
 	"net/http"
+	"net/netip"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ type Exchange struct {
 
 	// Client is the sender's IP address without a port, or "" if unknown.
 	Client string
+	// Server is the address that the request went to, where packets show it.
+	Server netip.AddrPort
 	// Connection is equal for exchanges of one input that shared a
 	// connection, and 0 if unknown.
 	Connection uint64

@@ -36,6 +36,9 @@ const (
 	Undecoded NoteKind = "undecoded"
 	// Gap is lost bytes that may have held whole messages.
 	Gap NoteKind = "gap"
+	// LostExchanges is how many exchanges the gaps took, wholly or in part. It is
+	// an estimate, and leaves out what the capture's start and end cut.
+	LostExchanges NoteKind = "lost-exchanges"
 	// BodyGap is lost bytes that lay inside a body.
 	BodyGap NoteKind = "body-gap"
 	// UnrecordedBody is a response whose meaning lies in a body that the input lacks.

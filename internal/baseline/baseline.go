@@ -92,6 +92,12 @@ func withLine(err error, text []byte) error {
 	return errors.New("its JSON has another shape")
 }
 
+// Add accepts the faults of another baseline too.
+func (b *Baseline) Add(other *Baseline) { maps.Copy(b.known, other.known) }
+
+// Empty reports whether no fault is accepted.
+func (b *Baseline) Empty() bool { return len(b.known) == 0 }
+
 // Apply takes the known findings out of a result and returns their number.
 func (b *Baseline) Apply(result *analyze.Result) (known int) {
 	return result.Drop(func(finding *analyze.Finding) bool { return b.known[finding.Fingerprint()] })

@@ -22,7 +22,7 @@ live pipe show as they happen, and Ctrl-C gives the full report.`,
 		Example: `  retrylint analyze capture.har
   retrylint analyze --keylog keys.log capture.pcap
   retrylint analyze --output sarif=retrylint.sarif captures/
-  tcpdump -U -w - | retrylint analyze -`,
+  tcpdump -B 65536 -U -w - | retrylint analyze -`,
 		RunE: func(cmd *cobra.Command, args []string) error { return analyzeCaptures(cmd, args, &lint, &captures) },
 	}
 	lint.register(cmd)
@@ -58,7 +58,7 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 	if damage != nil {
 		unread = strings.ReplaceAll(damage.Error(), "\n", "; ")
 	}
-	r, err := lint.filter(analyzer.Finish(), unread)
+	r, err := lint.filter(analyzer.Finish(), unread, "")
 	if err != nil {
 		return err
 	}

@@ -37,28 +37,43 @@ func (f *baselineFlags) load() (err error) {
 }
 
 // apply takes the known faults out of a report, after recording them if asked.
-func (f *baselineFlags) apply(r *report.Report) error {
-	findings := r.Result.Findings
-	tested := r.SawTrouble()
+func (f *baselineFlags) apply(r *report.Report) (err error) {
 	known := f.known
-	switch {
-	case f.writePath == "":
-		if known != nil && tested && r.Unchecked == "" {
-			noteUnmatched(r, known.Unmatched(findings))
-		}
-	case r.Unchecked != "", !tested && exists(f.writePath):
-		r.Notices = append(r.Notices, "The baseline was not written, since it would lack the faults that went unseen.")
-	default:
-		known = baseline.Of(findings)
-		if err := output.WriteFile(f.writePath, known.Write); err != nil {
+	if f.writePath != "" {
+		if known, err = f.write(r); err != nil {
 			return err
 		}
-		r.Notices = append(r.Notices, "Wrote the baseline "+f.writePath+".")
+	} else if known != nil && r.SawTrouble() && r.Complete() {
+		noteUnmatched(r, known.Unmatched(r.Result.Findings))
 	}
 	if known != nil {
 		r.Baselined = known.Apply(r.Result)
 	}
 	return nil
+}
+
+// write returns the faults that are accepted from now on. Only a complete run
+// removes any. One whose command failed adds its own, which may be the cause.
+func (f *baselineFlags) write(r *report.Report) (*baseline.Baseline, error) {
+	seen, notice := baseline.Of(r.Result.Findings), "Wrote the baseline "+f.writePath+"."
+	replaces := isFile(f.writePath)
+	switch {
+	case r.Unchecked != "", replaces && !r.SawTrouble(), !r.Complete() && seen.Empty():
+		r.Notices = append(r.Notices, "The baseline was not written, since it would lack the faults that went unseen.")
+		return f.known, nil
+	case !r.Complete() && replaces:
+		earlier, err := baseline.Load(f.writePath)
+		if err != nil {
+			return nil, err
+		}
+		seen.Add(earlier)
+		notice = "Added to the baseline " + f.writePath + ", and removed nothing, since the command did not get through its work."
+	}
+	if !r.Complete() && f.known != nil {
+		seen.Add(f.known)
+	}
+	r.Notices = append(r.Notices, notice)
+	return seen, output.WriteFile(f.writePath, seen.Write)
 }
 
 func noteUnmatched(r *report.Report, count int) {
@@ -67,7 +82,7 @@ func noteUnmatched(r *report.Report, count int) {
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

@@ -58,8 +58,12 @@ func (f *captureFlags) newReader(cmd *cobra.Command, names []string, policy time
 	}
 	if live {
 		// The first Ctrl-C ends the capture; a second has its usual effect.
-		interrupt, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-		context.AfterFunc(interrupt, stop)
+		interrupt, stop := signal.NotifyContext(cmd.Context(), endingSignals()...)
+		context.AfterFunc(interrupt, func() {
+			// A closing terminal sends SIGHUP twice: from the shell, then from the kernel.
+			signal.Ignore(syscall.SIGHUP)
+			stop()
+		})
 		reader.Interrupt = interrupt
 		return reader, func() {}, nil
 	}
@@ -72,6 +76,14 @@ func (f *captureFlags) newReader(cmd *cobra.Command, names []string, policy time
 		progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	reader.Progress = func(bytes int) { _ = bar.Add(bytes) }
 	return reader, func() { _ = bar.Finish() }, nil
+}
+
+// endingSignals end a live capture. Under nohup, SIGHUP is not one of them.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func (f *captureFlags) openKeyLogs(live bool) (*pcap.KeyLog, error) {

@@ -91,16 +91,20 @@ func checkChoice(flag, value string, choices []string) error {
 }
 
 // filter takes the ignored and accepted findings out of a result, and makes a
-// report of the rest. blind says why some traffic went unseen, or is "".
-func (f *lintFlags) filter(result *analyze.Result, blind string) (*report.Report, error) {
+// report of the rest. blind says why some traffic went unseen, and failure how
+// the command under run failed; either may be "".
+func (f *lintFlags) filter(result *analyze.Result, blind, failure string) (*report.Report, error) {
 	r := &report.Report{
 		Result: result, Rules: rules.All(), Version: currentVersion(), FailOn: f.failOn,
-		Unchecked: cmp.Or(blind, result.WhyUnchecked()),
+		Unchecked: cmp.Or(blind, result.WhyUnchecked()), Failure: failure, Settings: f.config.Path,
 	}
 	if f.requireThrottle && result.Summary.Throttled == 0 {
 		r.Unchecked = cmp.Or(r.Unchecked, "No throttle was seen, and --require-throttle asks for one.")
 	}
-	r.Ignored, r.Notices = f.config.Apply(result)
+	var idleIgnores []string
+	if r.Ignored, idleIgnores = f.config.Apply(result); r.Complete() {
+		r.Notices = idleIgnores
+	}
 	if result.Summary.Exchanges == 0 {
 		r.Notices = append(r.Notices, f.scopeNotices()...)
 	}
@@ -164,6 +168,8 @@ func verdict(r *report.Report) error {
 		return exitFindings
 	case analyze.Unchecked:
 		return exitUnchecked
+	case analyze.ProgramFailed:
+		return exitProgramFailed
 	}
 	return nil
 }

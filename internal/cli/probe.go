@@ -52,7 +52,7 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	r, err := f.filter(&result.Total, result.Unchecked)
+	r, err := f.filter(&result.Total, result.Unchecked, "")
 	if err != nil {
 		return err
 	}

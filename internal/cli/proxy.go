@@ -34,7 +34,7 @@ func serveProxy(cmd *cobra.Command, flags *sessionFlags) error {
 	}
 	signals, release := catchSignals()
 	defer release()
-	_, err := flags.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
+	return flags.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
 		session, err := trial.Open(setup)
 		if err != nil {
 			return nil, err
@@ -43,7 +43,6 @@ func serveProxy(cmd *cobra.Command, flags *sessionFlags) error {
 		session.Watch(signals, flags.announcer(cmd))
 		return session.Close(), nil
 	})
-	return err
 }
 
 // introduce writes in one piece, since scripts wait for it, and as shell text.

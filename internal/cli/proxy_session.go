@@ -17,6 +17,7 @@ import (
 	"retrylint/probe/trial"
 	"retrylint/proxy/devproxy"
 	"retrylint/proxy/fault"
+	"retrylint/redact"
 	"retrylint/report"
 )
 
@@ -97,7 +98,7 @@ func (f *sessionFlags) defaultScope(watches func(host string) bool) {
 }
 
 // conduct carries out a session, saves its traffic if asked, and reports on it.
-func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*trial.Outcome, error)) (*trial.Outcome, error) {
+func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*trial.Outcome, error)) error {
 	setup := trial.Setup{Proxy: f.options, Analyzer: f.newAnalyzer()}
 	var outcome *trial.Outcome
 	var sessionErr, saveErr error
@@ -114,24 +115,40 @@ func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*t
 		})
 	}
 	if outcome == nil {
-		return nil, cmp.Or(sessionErr, saveErr)
+		return cmp.Or(sessionErr, saveErr)
 	}
 	r, err := f.reportOn(outcome)
 	if err == nil {
 		err = f.publish(cmd, r)
 	}
 	if err := errors.Join(saveErr, err); err != nil {
-		return nil, err
+		return err
 	}
-	return outcome, verdict(r)
+	return verdict(r)
 }
 
 func (f *sessionFlags) reportOn(outcome *trial.Outcome) (*report.Report, error) {
 	blind, advice := outcome.Blind()
-	r, err := f.filter(outcome.Result, blind)
+	failure, ending := "", outcome.Ending()
+	if outcome.Failure != "" || outcome.Stop == trial.TimedOut {
+		failure, ending = strings.Join(ending, " "), nil
+	}
+	r, err := f.filter(outcome.Result, blind, failure)
 	if err != nil {
 		return nil, err
 	}
-	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), outcome.Ending(), advice)
+	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), ending, advice)
+	r.Command, r.Scenario = redact.Command(outcome.Args), f.planName()
 	return r, nil
+}
+
+// planName says where the faults came from.
+func (f *sessionFlags) planName() string {
+	switch {
+	case f.preset != "":
+		return "preset " + f.preset
+	case f.devProxy != "":
+		return f.devProxy
+	}
+	return f.scenario
 }

@@ -18,9 +18,10 @@ import (
 type exitCode int
 
 const (
-	exitFindings  exitCode = 1
-	exitUnusable  exitCode = 2
-	exitUnchecked exitCode = 3
+	exitFindings      exitCode = 1
+	exitUnusable      exitCode = 2
+	exitUnchecked     exitCode = 3
+	exitProgramFailed exitCode = 4
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
@@ -54,10 +55,10 @@ func newRootCommand() *cobra.Command {
 says what is wrong and how to fix it.
 
 Exit codes: 0 clean, 1 findings, 2 wrong usage or unreadable input,
-3 nothing could be checked, 4 the program under "run" failed.`,
+3 the traffic could not be checked in full, 4 the program under "run" failed.`,
 		Example: `  retrylint probe --offline -- python app.py
   retrylint analyze capture.har
-  tcpdump -U -w - | retrylint analyze -`,
+  tcpdump -B 65536 -U -w - | retrylint analyze -`,
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -11,8 +11,6 @@ import (
 	"retrylint/proxy/fault"
 )
 
-const exitProgramFailed exitCode = 4
-
 type runFlags struct {
 	sessionFlags
 	thorough bool
@@ -53,15 +51,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.scenario == fault.LongWait && !f.thorough {
 		supervision.StopPolicy = trial.WhenQuiet
 	}
-	outcome, err := f.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
+	return f.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
 		outcome, err := trial.Run(setup, command, supervision)
 		if err == nil {
 			fmt.Fprintln(command.Stdout) // Its last line may be unfinished.
 		}
 		return outcome, err
 	})
-	if err == nil && (outcome.Failure != "" || outcome.Stop == trial.TimedOut) {
-		return exitProgramFailed
-	}
-	return err
 }

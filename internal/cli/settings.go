@@ -25,7 +25,7 @@ type settingsFlags struct {
 
 func (f *settingsFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.configPath, "config", "", "settings `FILE` (default: the nearest .retrylint.yaml)")
+	flags.StringVar(&f.configPath, "config", "", "settings `FILE` (default: the nearest .retrylint.yaml in the repository)")
 	flags.StringSliceVar(&f.hosts, "host", nil, "only hosts that match `GLOB` (repeatable)")
 	flags.StringSliceVar(&f.enable, "enable", nil, "switch on `RULES` that the settings switch off")
 	flags.StringSliceVar(&f.disable, "disable", nil, "switch off `RULES`, separated by commas")

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -26,7 +27,7 @@ const maxFileSize = 1 << 20
 var Starter string
 
 // Load reads the settings at path. With path "" it takes the nearest settings
-// file from the working directory upward, and if there is none, the defaults.
+// file from the working directory up to its repository's root, or else the defaults.
 // The error lists every mistake in the file, each with its line.
 func Load(path string, ruleIDs []string) (*Config, error) {
 	if path == "" {
@@ -55,10 +56,18 @@ func find() string {
 		if name := FileIn(dir); name != "" {
 			return filepath.Join(up, name)
 		}
-		if dir == filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) || isRepositoryRoot(dir) {
 			return ""
 		}
 	}
+}
+
+// isRepositoryRoot also knows a Git worktree or submodule, whose .git is a file.
+func isRepositoryRoot(dir string) bool {
+	return slices.ContainsFunc([]string{".git", ".hg", ".jj", ".svn"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
 }
 
 // FileIn returns the name of a directory's own settings file, or "".

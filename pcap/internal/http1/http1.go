@@ -37,6 +37,8 @@ type connection struct {
 	// that the server has sent nothing since.
 	lostRequests, unseenRequest bool
 	serverClosed                bool
+	// clientBytes is how much of the client's side was captured.
+	clientBytes int64
 	// early is what the client sent into a tunnel before it was granted.
 	early *partial
 	// successor takes everything once the protocol has changed.
@@ -64,6 +66,8 @@ func (c *connection) Data(from stream.Side, data []byte, at stream.Stamp) {
 	r.last = at.Time
 	if from == stream.Server {
 		c.unseenRequest = false
+	} else {
+		c.clientBytes += int64(len(data))
 	}
 	for len(data) > 0 {
 		switch {

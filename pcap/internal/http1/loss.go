@@ -39,8 +39,17 @@ func (c *connection) Gap(from stream.Side, n int, at stream.Stamp) {
 		c.conn.Note(timeline.BodyGap, "", at)
 	} else {
 		c.conn.NoteSince(timeline.Gap, "", c.quietSince(from), at)
+		c.conn.LoseRequests(c.requestsIn(from, n))
 	}
 	c.loseTrack(r, at)
+}
+
+// requestsIn estimates how many requests a gap of n bytes took.
+func (c *connection) requestsIn(from stream.Side, n int) int {
+	if from == stream.Server {
+		return 0
+	}
+	return c.conn.RequestsIn(int64(n), c.clientBytes)
 }
 
 // quietSince returns the earliest time at which a lost message can have been sent.

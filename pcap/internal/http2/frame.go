@@ -145,7 +145,11 @@ func (f *frame) take(n int) int {
 // HPACK table, after which every field would be a guess.
 func (d *direction) lose(n int, at stream.Stamp) {
 	f := &d.frame
-	if n == 0 || d.headerSize < frameHeaderSize || f.kind != http2.FrameData || f.awaitsPadLength || n > f.remaining {
+	if d.dead || n == 0 || d.headerSize < frameHeaderSize || f.kind != http2.FrameData || f.awaitsPadLength || n > f.remaining {
+		d.conn.LoseRequests(0)
+		if d.from == stream.Client {
+			d.clientUnread += int64(max(n, 1))
+		}
 		d.giveUp(timeline.Gap, "the rest of an HTTP/2 connection depends on the lost bytes", at)
 	}
 	if !d.dead {

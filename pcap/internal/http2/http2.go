@@ -29,6 +29,9 @@ type connection struct {
 	// lastRequest is the highest stream that the client was seen to open.
 	lastRequest uint64
 	gaveUp      bool
+	// clientRead and clientUnread are the client's bytes before and from the gap
+	// that ended the reading of its side.
+	clientRead, clientUnread int64
 }
 
 func newConnection(conn *stream.Conn) *connection {
@@ -41,6 +44,11 @@ func newConnection(conn *stream.Conn) *connection {
 }
 
 func (c *connection) Data(from stream.Side, data []byte, at stream.Stamp) {
+	if from == stream.Client && c.clientUnread > 0 {
+		c.clientUnread += int64(len(data))
+	} else if from == stream.Client {
+		c.clientRead += int64(len(data))
+	}
 	c.sides[from].read(data, at)
 }
 
@@ -55,6 +63,9 @@ func (c *connection) End(from stream.Side, how stream.Ending, at stream.Stamp) {
 func (c *connection) Flush(at stream.Stamp) {
 	if client := &c.sides[stream.Client]; client.held != 0 {
 		client.giveUp(timeline.Gap, "an HTTP/2 connection ends inside a request", at)
+	}
+	if c.clientUnread > 0 {
+		c.conn.LoseRequests(c.conn.RequestsIn(c.clientUnread, c.clientRead))
 	}
 	c.streams.Flush(at)
 }

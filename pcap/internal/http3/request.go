@@ -216,6 +216,11 @@ func (m *message) lose(n int, at stream.Stamp) {
 
 func (m *message) giveUp(kind timeline.NoteKind, detail string, at stream.Stamp) {
 	m.connection.conn.Note(kind, detail, at)
+	if kind == timeline.Gap && m.from == stream.Client && !m.begun {
+		m.connection.conn.LoseRequests(1)
+	} else if kind == timeline.Gap {
+		m.connection.conn.LoseRequests(0)
+	}
 	m.connection.streams.Cut(m.from, m.id, timeline.Lost, at)
 	m.dead, m.blocked, m.section = true, false, nil
 	m.releaseHorizon()

@@ -146,6 +146,7 @@ func (s *streams) flush(at stream.Stamp) {
 	for key, h := range s.open {
 		if key.from == stream.Client && key.id%idStep == 0 && h.next == 0 {
 			s.conn.Note(timeline.Gap, "", at)
+			s.conn.LoseRequests(1)
 		}
 	}
 	s.open, s.http = nil, nil

@@ -60,6 +60,7 @@ func (s *sniffer) noteUnrecognised(at stream.Stamp) {
 		conn.Note(timeline.Undecryptable, handshake.NotCaptured, at)
 	case lost.Packet != 0:
 		conn.NoteSince(timeline.Gap, "", conn.Opened, lost)
+		conn.LoseRequests(1)
 	default:
 		conn.Note(timeline.Undecoded, "a connection joined midway, in which no HTTP message began", skipped)
 	}

@@ -35,6 +35,8 @@ type Capture struct {
 	released int
 
 	addressTexts map[netip.Addr]string
+	// lost counts, for each host, the exchanges that dropped packets took.
+	lost map[string]int
 }
 
 type hold struct {

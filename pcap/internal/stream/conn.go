@@ -28,6 +28,9 @@ type Conn struct {
 	lastActive        timeline.Instant
 	// lastHost is the host of the latest exchange.
 	lastHost string
+	requests int
+	// lossy says that packets were dropped from this connection.
+	lossy bool
 }
 
 // Active records that the transport carried handshake or data bytes, so that a
@@ -46,13 +49,14 @@ func (c *Conn) Active(from Side, at Stamp) {
 // Each must reach Deliver exactly once, with Sent unchanged.
 func (c *Conn) Begin(protocol timeline.Protocol, at Stamp) *timeline.Exchange {
 	exchange := &timeline.Exchange{
-		Protocol: protocol, Client: c.addressText(c.Client.Addr()), Connection: c.ID, Issued: at.Time, Sent: at.Time,
+		Protocol: protocol, Client: c.addressText(c.Client.Addr()), Server: c.Server, Connection: c.ID, Issued: at.Time, Sent: at.Time,
 		Origin: timeline.Origin{File: c.File, Packet: at.Packet},
 	}
 	if !c.used && c.Opened != 0 {
 		exchange.Issued = min(c.Opened, at.Time)
 	}
 	c.used = true
+	c.requests++
 	c.Hold(at.Time)
 	return exchange
 }
@@ -65,6 +69,9 @@ func (c *Conn) Deliver(exchange *timeline.Exchange) {
 	if c.lastHost != exchange.Request.Host {
 		// The copy lets go of the header that the host is a part of.
 		c.lastHost = strings.Clone(exchange.Request.Host)
+	}
+	if c.lossy && exchange.Outcome == timeline.Lost {
+		c.countLost(c.host(), 1)
 	}
 	c.Sink.Exchange(exchange)
 }
