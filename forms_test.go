@@ -93,7 +93,7 @@ func TestRotatedCapturesMergeIntoOneTimeline(t *testing.T) {
 }
 
 func TestHARFromANewerVersionIsNotCalledClean(t *testing.T) {
-	newer := regexp.MustCompile(`"version": *1\b`).ReplaceAll(readFile(t, "testdata/saved/version-1.har"), []byte(`"version":2`))
+	newer := regexp.MustCompile(`"version": *1\b`).ReplaceAll(readFile(t, "testdata/saved/version-1.har"), []byte(`"version":99`))
 	if stdout, _, code := run(newer, "analyze", "-"); code != 3 || !bytes.Contains(stdout, []byte("saved by a newer retrylint")) {
 		t.Errorf("exit code %d\n%s", code, stdout)
 	}

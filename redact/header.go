@@ -61,7 +61,7 @@ func cleanField(name, value string) (cleaned string, keep bool) {
 
 func isHarmless(name string) bool {
 	switch name {
-	case "accept", "age", "cache-control", "connection", "content-length", "content-type", "date", "host", "server",
+	case "accept", "age", "cache-control", "connection", "content-type", "date", "host", "server",
 		"upgrade", "user-agent", "x-user-agent", "x-amz-user-agent", "x-goog-api-client", "sdkversion",
 		"access-control-request-method", "anthropic-version", "x-github-api-version", "x-poll-interval",
 		"amz-sdk-request", "x-amz-target", "x-amzn-errortype", "x-amzn-query-error", "x-ms-error-code", "grpc-status":

@@ -13,22 +13,12 @@ import (
 type Sanitiser struct {
 	describer            *Describer
 	headers              redact.HeaderFilter
-	callers, credentials labels
-}
-
-// labels numbers digests in order of appearance, from 1. None stays 0.
-type labels map[uint64]uint64
-
-func (l labels) of(digest uint64) uint64 {
-	if digest != 0 && l[digest] == 0 {
-		l[digest] = uint64(len(l) + 1)
-	}
-	return l[digest]
+	callers, credentials, requests labels
 }
 
 // NewSanitiser returns a sanitiser for one output file.
 func NewSanitiser(dialects *provider.Set, options Options) *Sanitiser {
-	return &Sanitiser{describer: NewDescriber(dialects, options), callers: labels{}, credentials: labels{}}
+	return &Sanitiser{describer: NewDescriber(dialects, options)}
 }
 
 // Sanitise returns a copy of the exchange that holds its facts in Saved.
@@ -37,12 +27,12 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 	if err != nil {
 		return nil, err
 	}
-	saved := saveFacts(&facts)
+	saved := s.save(facts)
 	saved.Version, saved.SDK, saved.Browser = savedVersion, facts.SDK.String(), facts.SDK.Browser
-	saved.Caller, saved.Credential = s.callers.of(facts.Caller), s.credentials.of(facts.Credential)
+	saved.Caller, saved.Credential = s.callers.of(facts.Caller, true), s.credentials.of(facts.Credential, true)
 	if facts.Batch != nil {
 		for _, it := range facts.Batch.Items {
-			saved.Items = append(saved.Items, savedItem{it.Method, redact.Target(it.Target), it.Status, saveFacts(&it.Facts)})
+			saved.Items = append(saved.Items, savedItem{it.Method, redact.Target(it.Target), it.Status, s.save(it.Facts)})
 		}
 	}
 	request, response := &exchange.Request, &exchange.Response
@@ -55,4 +45,13 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 	clean.Response = timeline.Response{Status: response.Status, Header: s.headers.Apply(response.Header)}
 	clean.Saved, err = json.Marshal(saved)
 	return &clean, err
+}
+
+func (s *Sanitiser) save(facts Facts) savedFacts {
+	lasting := facts.Signal.Kind != provider.Success || facts.Signal.Hint.Wait > 0
+	label := func(digest uint64) uint64 { return s.requests.of(digest, lasting) }
+	facts.replaceDigests(label)
+	// A size is only ever compared, and would give away the length of a secret.
+	facts.BodySize = uint32(label(uint64(facts.BodySize)))
+	return saveFacts(&facts)
 }

@@ -13,8 +13,9 @@ import (
 )
 
 // savedVersion is the format of the _retrylint field. Users keep these files:
-// a change needs a new version, and the old one must still load.
-const savedVersion = 1
+// a change needs a new version, and the old one must still load. Version 1
+// has digests where this one has labels, and so loads in the same way.
+const savedVersion = 2
 
 // The stored names of enumerations, which outlive their numbers.
 var (
@@ -37,9 +38,10 @@ var (
 	bodyNames = []string{NoBody: "", RecordedBody: "recorded", UnrecordedBody: "unrecorded"}
 )
 
+// savedFacts has labels in place of digests, from which a short secret could be
+// guessed.
 type savedFacts struct {
 	Version int `json:"version,omitzero"`
-	// Caller and Credential are labels, not digests, which could be guessed.
 	Caller     uint64 `json:"caller,omitzero"`
 	Credential uint64 `json:"credential,omitzero"`
 	SDK        string `json:"sdk,omitzero"`
@@ -84,6 +86,15 @@ type savedSignal struct {
 	BadRetryAfter string        `json:"badRetryAfter,omitzero"`
 }
 
+// replaceDigests applies a function to each digest of the request that is set.
+func (f *Facts) replaceDigests(replace func(uint64) uint64) {
+	for _, digest := range [...]*uint64{&f.Resource, &f.Route, &f.Request, &f.Bucket, &f.Location, &f.CallID, &f.IdempotencyKey} {
+		if *digest != 0 {
+			*digest = replace(*digest)
+		}
+	}
+}
+
 func saveFacts(f *Facts) savedFacts {
 	signal, hint := f.Signal, f.Signal.Hint
 	return savedFacts{
@@ -109,27 +120,28 @@ func (d *Describer) load(exchange *timeline.Exchange) (Facts, error) {
 	if saved.Version > savedVersion {
 		return Facts{}, errSavedByNewer
 	}
-	if err != nil || saved.Version != savedVersion {
+	if err != nil || saved.Version < 1 {
 		return Facts{}, errSavedAltered
 	}
-	facts := d.restore(&saved)
-	// Each file numbers its callers from 1.
-	facts.Caller = Mix(digestOf(exchange.Origin.File), saved.Caller)
+	// Each file numbers its labels from 1.
+	file := digestOf(exchange.Origin.File)
+	facts := d.restore(&saved, file)
+	facts.Caller = Mix(file, saved.Caller)
 	facts.SDK, facts.Credential = d.sdks.Share(*sdk.Named(saved.SDK, saved.Browser)), saved.Credential
 	if len(saved.Items) > 0 {
 		facts.Batch = &Batch{}
 	}
 	for _, stored := range saved.Items {
-		it := Item{Facts: d.restore(&stored.savedFacts), Method: stored.Method, Target: stored.Target, Status: stored.Status}
+		it := Item{Facts: d.restore(&stored.savedFacts, file), Method: stored.Method, Target: stored.Target, Status: stored.Status}
 		it.inherit(&facts, facts.Batch)
 		facts.Batch.Items = append(facts.Batch.Items, it)
 	}
 	return facts, nil
 }
 
-func (d *Describer) restore(s *savedFacts) Facts {
+func (d *Describer) restore(s *savedFacts, file uint64) Facts {
 	signal := s.Signal
-	return Facts{
+	facts := Facts{
 		Key: Key{s.Resource, s.Route, s.Request}, Bucket: s.Bucket, Location: s.Location,
 		CallID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted,
 		Body: named[BodyState](bodyNames, s.Body), BodySize: s.BodySize, Effect: named[provider.Effect](effectNames, s.Effect),
@@ -143,6 +155,8 @@ func (d *Describer) restore(s *savedFacts) Facts {
 			},
 		}),
 	}
+	facts.replaceDigests(func(label uint64) uint64 { return Mix(file, label) })
+	return facts
 }
 
 func named[T ~uint8](names []string, name string) T { return T(max(slices.Index(names, name), 0)) }
