@@ -41,7 +41,9 @@ func IsSessionCookie(name string) bool {
 // isSingleUse recognises the keys and tokens that belong to a request or a
 // form, not to a caller.
 func isSingleUse(name string) bool {
-	return containsAny(name, "idempotency", "srf") || strings.HasPrefix(name, "sec-")
+	return strings.HasPrefix(name, "sec-") || containsAny(name,
+		"idempoten", "srf", "forgery", "verification", "request", "req-", "attempt", "retry", "call-", "nonce", "once", "one-time", "onetime",
+		"trace", "span", "correlation", "transaction", "operation", "message", "dedup", "captcha", "challenge", "proof", "signature", "replay")
 }
 
 func containsAny(s string, parts ...string) bool {

@@ -1,14 +1,17 @@
 package attempt
 
 import (
+	"cmp"
 	"strings"
 
 	"retrylint/redact"
+	"retrylint/timeline"
 )
 
 // credentials tell callers apart. Each sum is independent of header order.
 type credentials struct {
-	address uint64
+	// address is the sender's, and forwarded that of the user for whom it sends.
+	address, forwarded string
 	// subject stays the same when a token is refreshed; secret does not.
 	subject, secret uint64
 	// session counts only without another credential: servers set cookies on
@@ -20,7 +23,7 @@ func (c *credentials) caller() (caller, credential uint64) {
 	if c.secret == 0 {
 		c.readSessionCookies()
 	}
-	return Mix(c.address, c.subject), c.secret
+	return Mix(digestOf(cmp.Or(c.forwarded, c.address)), c.subject), c.secret
 }
 
 func (c *credentials) readHeader(name, value string) {
@@ -32,9 +35,26 @@ func (c *credentials) readHeader(name, value string) {
 			value = c.cookies + "; " + value
 		}
 		c.cookies = value
+	case name == "x-forwarded-for" || name == "x-real-ip" || name == "forwarded":
+		// Behind a proxy, every user has the proxy's address.
+		if c.forwarded == "" || name != "x-real-ip" {
+			c.forwarded = originalClient(value)
+		}
 	case redact.IsCredentialHeader(name):
 		c.addToken(value)
 	}
+}
+
+// originalClient returns the first address of X-Forwarded-For or Forwarded,
+// without its port. Later ones are proxies, which may differ between attempts.
+func originalClient(list string) string {
+	first, _, _ := strings.Cut(list, ",")
+	if strings.Contains(first, "=") {
+		_, first, _ = strings.Cut(strings.ToLower(first), "for=")
+		first, _, _ = strings.Cut(first, ";")
+	}
+	address, _ := timeline.SplitHost(strings.Trim(first, `" `))
+	return address
 }
 
 // readPath takes the token of Telegram's /bot123:abc/method.

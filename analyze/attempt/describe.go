@@ -23,7 +23,7 @@ var (
 type Options struct {
 	// InScope says whether a host is to be checked.
 	InScope func(host string) bool
-	// Volatile returns the names of further query parameters and body fields
+	// Volatile returns the names of further query parameters, headers and body fields
 	// that change from attempt to attempt on a host.
 	Volatile func(host string) []string
 }
@@ -37,6 +37,7 @@ type Describer struct {
 	signals  intern.Table[provider.Signal]
 	sdks     intern.Table[sdk.SDK]
 	identity identity
+	batchers batchers
 }
 
 // NewDescriber returns a describer that reads responses in these dialects.
@@ -103,6 +104,8 @@ func (d *Describer) facts(exchange *timeline.Exchange) (facts Facts, unread prov
 	}
 	if len(reading.Items) > 0 {
 		facts.Batch = d.batch(&facts, reading.Items)
+	} else if facts.Body == RecordedBody {
+		d.batchers.follow(&facts, exchange, id)
 	}
 	return facts, reading.Unread, nil
 }

@@ -35,7 +35,7 @@ func (id *identity) start(exchange *timeline.Exchange, volatile func(host string
 	request := &exchange.Request
 	*id = identity{host: request.Host}
 	id.now, id.timesAreIDs = exchange.Sent, provider.NamesByTime(request.Target)
-	id.address = digestOf(exchange.Client)
+	id.address = exchange.Client
 	if volatile != nil {
 		id.declared = volatile(request.Host)
 	}
@@ -50,7 +50,9 @@ func (id *identity) readHeader(name, value string) {
 	case "x-amz-target", "soapaction", "range", "content-range":
 		id.operation += digestOf(value)
 	default:
-		id.credentials.readHeader(name, value)
+		if !id.declares(name) {
+			id.credentials.readHeader(name, value)
+		}
 	}
 }
 

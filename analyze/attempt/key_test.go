@@ -71,6 +71,10 @@ func TestWhichCallersAreTheSame(t *testing.T) {
 	}{
 		{"authorization: Bearer " + first, "authorization: Bearer " + refreshed, true},
 		{"x-csrf-token: a", "x-csrf-token: b", true},
+		{"x-request-token: a", "x-request-token: b", true},
+		{"x-forwarded-for: 10.0.0.1:4711, 10.9.0.1", `forwarded: proto=https;For="10.0.0.1"`, true},
+		{"x-forwarded-for: 10.0.0.1", "x-forwarded-for: 10.0.0.2", false},
+		{`forwarded: for="[2001:db8::1]:80"`, `forwarded: for="[2001:db8::2]:80"`, false},
 		{"cookie: theme=a", "cookie: theme=b", true},
 		{"authorization: Bearer " + first, "authorization: Bearer " + other, false},
 		{"x-api-key: a", "x-api-key: b", false},
@@ -80,6 +84,32 @@ func TestWhichCallersAreTheSame(t *testing.T) {
 		a, b := describe(t, exchangeOf("POST /a | "+c.a)), describe(t, exchangeOf("POST /a | "+c.b))
 		if same := a.Caller == b.Caller; same != c.same {
 			t.Errorf("%s and %s: same is %t", c.a, c.b, same)
+		}
+	}
+}
+
+func TestARetryMayCarryMoreItems(t *testing.T) {
+	const lines = "content-type: application/x-ndjson | "
+	for _, c := range []struct {
+		failed, next string
+		same         bool
+	}{
+		{`{"events":[1,2],"count":2}`, `{"events":[1,2,3],"count":3}`, true},
+		{`[{"id":1}]`, `[{"id":2},{"id":1}]`, true},
+		{lines + "{\"id\":1}", lines + "{\"id\":1}\n{\"id\":2}\n", true},
+		{`{"events":[1,2]}`, `{"events":[2,3,4]}`, false},
+		{`{"events":[1,2]}`, `{"events":[2]}`, false},
+		{`{"to":"a","events":[1]}`, `{"to":"b","events":[1,2]}`, false},
+		{`{"messages":["system","a"]}`, `{"messages":["system","b","c"]}`, false},
+	} {
+		describer := NewDescriber(provider.NewSet(), Options{})
+		var requests []uint64
+		for _, body := range []string{c.failed, c.next} {
+			facts, _, _ := describer.facts(exchangeOf("POST /a | " + body))
+			requests = append(requests, facts.Request)
+		}
+		if same := requests[0] == requests[1]; same != c.same {
+			t.Errorf("%s, then %s: same is %t", c.failed, c.next, same)
 		}
 	}
 }

@@ -42,11 +42,14 @@ type volatility struct {
 
 func (v *volatility) roleOf(name, value string) fieldRole {
 	role := v.knownRoleOf(name, value)
-	declares := func(declared string) bool { return strings.EqualFold(declared, name) }
-	if (role == stableField || role == momentField) && slices.ContainsFunc(v.declared, declares) {
+	if (role == stableField || role == momentField) && v.declares(name) {
 		return volatileField
 	}
 	return role
+}
+
+func (v *volatility) declares(name string) bool {
+	return slices.ContainsFunc(v.declared, func(declared string) bool { return strings.EqualFold(declared, name) })
 }
 
 func (v *volatility) knownRoleOf(name, value string) fieldRole {
