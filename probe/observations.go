@@ -24,7 +24,7 @@ func (o *observations) add(outcome *trial.Outcome) {
 // suit reports whether a scenario could test the command.
 func (o *observations) suit(scenario fault.Scenario) bool {
 	switch scenario.Name {
-	case fault.None:
+	case fault.None, fault.Redirect, fault.Unauthorized, fault.HangUp, "reset":
 		return false
 	case fault.Batch:
 		return o.batch

@@ -33,7 +33,7 @@ func cutShort(outcome *trial.Outcome) bool {
 func gaveUp(scenario fault.Scenario, outcome *trial.Outcome) bool {
 	h := outcome.History
 	_, abandoned := abandonedEndpoint(outcome)
-	return scenario.Brief && h.Refusals > 0 && h.LastWait <= briefWait && outcome.Failure != "" && (!retried(outcome) || abandoned)
+	return (scenario.Course == fault.Passing) && h.Refusals > 0 && h.LastWait <= briefWait && outcome.Failure != "" && (!retried(outcome) || abandoned)
 }
 
 // abandonedEndpoint finds where a command that rode out its first refusal
@@ -76,7 +76,7 @@ func behaviour(scenario fault.Scenario, outcome *trial.Outcome) string {
 func afterRefusal(scenario fault.Scenario, outcome *trial.Outcome) string {
 	first := outcome.History.First()
 	// Sending a smaller body is no retry, yet comes back.
-	cameBack := retried(outcome) || first.Passed && !scenario.Brief
+	cameBack := retried(outcome) || first.Passed && !(scenario.Course == fault.Passing)
 	endpoint, abandoned := abandonedEndpoint(outcome)
 	switch {
 	case scenario.Name == fault.Redirect && first.Passed:

@@ -154,13 +154,6 @@ func BenchmarkTarget(b *testing.B) {
 	}
 }
 
-func TestCommandMasksOnlyTheSecretArgument(t *testing.T) {
-	got := Command([]string{"curl", "-H", "X-Api-Key: a b", "--retry", "3"})
-	if want := "curl -H 'X-Api-Key: REDACTED' --retry 3"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
 func TestRememberedFieldIsCleanedAsAtFirst(t *testing.T) {
 	var filter HeaderFilter
 	header := timeline.NewHeader("location", "/b?sig=abc", "x-our-own", "/b?sig=abc")

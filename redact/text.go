@@ -7,18 +7,6 @@ import "strings"
 // words with the shape of a token.
 func Text(s string) string { return cleanText(s, 0) }
 
-// Command writes a command line without its secrets. Quotes show Text where an
-// argument with blanks, such as a header, ends.
-func Command(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		if words[i] = arg; strings.ContainsAny(arg, blanks) {
-			words[i] = "'" + arg + "'"
-		}
-	}
-	return Text(strings.Join(words, " "))
-}
-
 const (
 	quotes = "\"'`"
 	blanks = " \t\r\n"

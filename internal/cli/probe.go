@@ -7,7 +7,6 @@ import (
 
 	"retrylint/probe"
 	"retrylint/proxy/fault"
-	"retrylint/redact"
 )
 
 type probeFlags struct {
@@ -56,7 +55,7 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	result.Scorecard.Command = redact.Command(args)
+	result.Scorecard.Command = commandLine(args)
 	r.Scorecard = &result.Scorecard
 	if err := f.publish(cmd, r); err != nil {
 		return err

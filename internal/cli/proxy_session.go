@@ -17,7 +17,6 @@ import (
 	"retrylint/probe/trial"
 	"retrylint/proxy/devproxy"
 	"retrylint/proxy/fault"
-	"retrylint/redact"
 	"retrylint/report"
 )
 
@@ -138,7 +137,7 @@ func (f *sessionFlags) reportOn(outcome *trial.Outcome) (*report.Report, error) 
 		return nil, err
 	}
 	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), ending, advice)
-	r.Command, r.Scenario = redact.Command(outcome.Args), f.planName()
+	r.Command, r.Scenario = commandLine(outcome.Args), f.planName()
 	return r, nil
 }
 

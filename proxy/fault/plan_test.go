@@ -20,8 +20,17 @@ func ask(plan Plan, line string, seconds float64) string {
 		Method: fields[0], Scheme: "https", Host: host, Target: "/" + path,
 		Body: timeline.Body{Data: []byte(fields[2]), Size: int64(len(fields[2]))},
 	}
-	decision := plan.Decide(Request{request, mockapi.For("", request), start.Add(time.Duration(seconds * 1e9))})
-	if decision.Reply == nil {
+	decision := plan.Decide(Request{
+		Request: request, Responder: mockapi.For("", request), Now: start.Add(time.Duration(seconds * 1e9)), Stream: path == "events",
+	})
+	switch {
+	case decision.Drop:
+		return "drop"
+	case decision.HangUp:
+		return "hang up"
+	case decision.Lacking != "":
+		return "not on " + decision.Lacking
+	case decision.Reply == nil:
 		return strings.TrimSpace("pass " + decision.Header.Get("RateLimit-Remaining"))
 	}
 	return strings.TrimSpace(fmt.Sprint(decision.Reply.Status, " ", decision.Reply.Header.Get("Retry-After")))
@@ -33,21 +42,26 @@ func TestScenarios(t *testing.T) {
 		request, want string
 	}
 	const get, batch = "GET a.test/users/1", `POST graph.microsoft.com/v1.0/$batch {"requests":[{"id":"1","method":"GET","url":"/me"}]}`
-	const gitHub = "GET api.github.com/user"
+	const gitHub, stripe, other = "GET api.github.com/user", "GET api.stripe.com/v1/charges", "GET a.test/users/2"
 	for name, steps := range map[string][]step{
 		"retry-after": {
 			{0, get, "429 2"}, {0.01, get, "429 2"}, {1.2, "GET a.test/users/2", "429 1"}, {1.96, get, "pass"}, {9, get, "pass"},
-			{9, "POST a.test/users/1", "429 2"}, {9, "GET b.test/users/1", "429 2"},
+			{0, stripe, "not on stripe"}, {9, "POST a.test/users/1", "429 2"}, {9, "GET b.test/users/1", "429 2"},
 		},
 		"retry-after-date": {{0, get, "429 Thu, 01 Jan 2026 00:00:03 GMT"}, {1.9, get, "429 Thu, 01 Jan 2026 00:00:03 GMT"}, {2, get, "pass"}},
 		"long-wait":        {{0, get, "429 90"}, {60, get, "429 30"}, {90, get, "pass"}},
 		"unavailable":      {{0, get, "503 2"}, {0, "POST api.anthropic.com/v1/messages", "529 2"}, {2, get, "pass"}},
 		"no-hint": {
-			{0, get, "429"}, {1, get, "429"}, {3, get, "429"}, {70, get, "429"}, {70, get, "pass"},
+			{0, get, "429"}, {0, other, "429"}, {1, get, "429"}, {1, other, "429"}, {3, get, "429"}, {3, other, "429"},
+			{70, get, "429"}, {70, get, "pass"}, {70, other, "429"}, {70, other, "pass"}, {70, "GET a.test/users/3", "pass"},
 			{0, gitHub, "429"}, {59, gitHub, "429"}, {60, gitHub, "pass"},
 		},
-		"outage":       {{0, get, "503 1"}, {9999, get, "503 1"}},
-		"quota":        {{0, get, "429"}, {9999, get, "429"}, {0, gitHub, "pass"}},
+		"outage":       {{0, get, "503 1"}, {9999, get, "503 1"}, {0, stripe, "503"}},
+		"sustained":    {{0, get, "429 1"}, {9999, get, "429 1"}, {0, stripe, "429"}},
+		"reset":        {{0, get, "drop"}, {0, get, "pass"}},
+		"unauthorized": {{0, get, "401"}, {9999, get, "401"}},
+		"hang-up":      {{0, get, "pass"}, {0, "GET a.test/events", "hang up"}, {9999, "GET a.test/events", "hang up"}},
+		"quota":        {{0, get, "429"}, {9999, get, "429"}, {0, gitHub, "not on github"}},
 		"rate-limit":   {{0, get, "pass 1"}, {0, "GET a.test/other", "pass 0"}, {1, get, "429 2"}, {1, "GET b.test/", "pass 1"}, {2.7, get, "pass 1"}},
 		"redirect":     {{0, get, "307 2"}, {0, get, "pass"}},
 		"too-large":    {{0, "PUT a.test/f abcd", "413"}, {9, "PUT a.test/f abcd", "413"}, {9, "PUT a.test/f ab", "pass"}},
@@ -105,5 +119,18 @@ func TestWindowPresets(t *testing.T) {
 				t.Errorf("%s, request %d: got %q, want %q", c.request, n, got, want)
 			}
 		}
+	}
+}
+
+func TestAnotherPlanStandsInWhereAnAPILacksTheFault(t *testing.T) {
+	hinted, _ := ScenarioNamed(Default)
+	unhinted, _ := ScenarioNamed(NoHint)
+	plan := Or(hinted.Plan(Options{}), unhinted.Plan(Options{}))
+	var got []string
+	for _, request := range []string{"GET a.test/x", "GET api.stripe.com/v1/charges", "GET api.stripe.com/v1/charges"} {
+		got = append(got, ask(plan, request, 0))
+	}
+	if fmt.Sprintf("%q", got) != `["429 2" "429" "429"]` {
+		t.Errorf("got %q", got)
 	}
 }

@@ -77,17 +77,9 @@ func PresetNamed(name string) (Preset, error) {
 func (p Preset) Watches(host string) bool { return slices.Contains(p.hosts, host) }
 
 // Plan returns a fresh plan, which leaves the choice of hosts to its caller.
-func (p Preset) Plan(options Options) Plan { return onPaths{p.paths, p.build(options)} }
-
-type onPaths struct {
-	paths []string
-	plan  Plan
-}
-
-func (p onPaths) Decide(r Request) Decision {
-	path := strings.ToLower(r.Path())
-	if p.paths != nil && !slices.ContainsFunc(p.paths, func(part string) bool { return strings.Contains(path, part) }) {
-		return Decision{}
-	}
-	return p.plan.Decide(r)
+func (p Preset) Plan(options Options) Plan {
+	return Only(p.build(options), func(r Request) bool {
+		path := strings.ToLower(r.Path())
+		return p.paths == nil || slices.ContainsFunc(p.paths, func(part string) bool { return strings.Contains(path, part) })
+	})
 }
