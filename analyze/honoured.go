@@ -14,6 +14,9 @@ type HonouredHint struct {
 	Source      provider.HintSource
 	Status      int16
 	Hint, Pause time.Duration
+	// Beaten marks the exception: an unknown API's reset that needed no
+	// honouring, as a retry got through before it.
+	Beaten bool
 }
 
 // maxHonouring is how many callers are remembered.
@@ -24,6 +27,9 @@ const maxHonouring = 1 << 12
 type honouredHints map[uint64][]HonouredHint
 
 func (o honouredHints) observe(call *Call) {
+	if call.beatsReset() {
+		o.add(call.First.CallerAtHost(), HonouredHint{Source: provider.GuessedReset, Beaten: true})
+	}
 	if call.Poll || call.Ambiguous {
 		return
 	}
@@ -33,7 +39,7 @@ func (o honouredHints) observe(call *Call) {
 			return // a later wait may be long enough by luck
 		}
 		if hint.Wait > 0 && retry.Pause() <= hint.Stated*3/2+time.Second {
-			o.add(call.First.CallerAtHost(), HonouredHint{hint.Source, retry.After.Status, hint.Wait, retry.Pause()})
+			o.add(call.First.CallerAtHost(), HonouredHint{hint.Source, retry.After.Status, hint.Wait, retry.Pause(), false})
 		}
 	}
 }
@@ -59,4 +65,10 @@ func (o honouredHints) copyFor(calls []*link.Call) honouredHints {
 		part[call.First.CallerAtHost()] = slices.Clone(o[call.First.CallerAtHost()])
 	}
 	return part
+}
+
+func (c *Call) beatsReset() bool {
+	return slices.ContainsFunc(c.Retries, func(r link.Retry) bool {
+		return r.After.Signal.Hint.Source == provider.GuessedReset && r.Early() > c.Tolerance && r.Next.Succeeded()
+	})
 }

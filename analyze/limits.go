@@ -36,7 +36,7 @@ func limitKey(a *attempt.Attempt, scope provider.Scope) uint64 {
 
 // record notes a failure or a stated wait.
 func (l *limits) record(a *attempt.Attempt) {
-	if a.Signal.Kind == provider.Redirect {
+	if a.Signal.Kind == provider.Redirect && !a.Signal.Hint.IsReset() {
 		l.redirects[a.Location] = a
 		return
 	}

@@ -3,6 +3,7 @@ package provider
 import (
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -23,6 +24,8 @@ type answer struct {
 	inner innerError
 	clock clock
 }
+
+const shortestQuotaWait = time.Minute
 
 type field struct{ name, value string }
 
@@ -92,16 +95,20 @@ func (a *answer) read(api *API) Signal {
 	switch signal.Kind {
 	case Throttled:
 		signal.offer(a.windowHint(d.resets, false))
-		if d != &plainHTTP {
-			signal.offer(proseHint(a.json("error.message").Str))
+		if signal.Hint.Source == NoHint {
+			signal.Hint = a.bodyHint()
 		}
 		signal.BadRetryAfter = malformed
+	case QuotaSpent:
+		// A short wait beside a spent quota is not when it comes back.
+		if signal.Hint.Stated < shortestQuotaWait {
+			signal.Hint = Hint{}
+		}
 	case Redirect, ServerError:
+		signal.offer(a.windowHint(d.resets, false))
 		signal.BadRetryAfter = malformed
-	case Success:
-		signal.Hint = a.windowHint(d.resets, true)
 	default:
-		signal.Hint = Hint{}
+		signal.Hint = a.windowHint(d.resets, signal.Kind == Success)
 	}
 	if signal.Hint.Source == NoHint && !signal.Kind.IsThrottle() {
 		signal.Scope = ScopeUnknown

@@ -12,6 +12,7 @@ const StatusOverloaded = 529
 
 var anthropic = dialect{
 	name:        "Anthropic",
+	source:      "platform.claude.com, errors and rate limits (2026-09-02)",
 	bodyDecides: []int{http.StatusBadRequest, http.StatusTooManyRequests},
 	hosts:       []string{"api.anthropic.com"},
 	marks:       []string{"anthropic-organization-id", "anthropic-ratelimit-requests-remaining", "anthropic-ratelimit-tokens-remaining"},

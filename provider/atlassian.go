@@ -2,6 +2,7 @@ package provider
 
 var atlassian = dialect{
 	name:   "Atlassian",
+	source: "developer.atlassian.com, Jira's guide to rate limits",
 	resets: true,
 	hosts:  []string{".atlassian.net", "api.atlassian.com"},
 	marks:  []string{"ratelimit-reason", "x-ratelimit-nearlimit"},

@@ -12,6 +12,7 @@ import (
 
 var aws = dialect{
 	name:        "AWS",
+	source:      "botocore 1.43.107, retries/standard.py and the service models",
 	bodyDecides: []int{http.StatusBadRequest},
 	marks:       []string{"x-amzn-errortype", "x-amzn-query-error"},
 	shape: func(a *answer) bool {
@@ -39,6 +40,11 @@ func refineAWS(a *answer, signal *Signal) {
 		// AWS gives a 400 where others give a 404, 408 or 409.
 		if signal.Kind == Rejected {
 			signal.Kind = NotYet
+		}
+	case "ServiceQuotaExceededException":
+		// Elsewhere it is a count of resources, which waiting does not lower.
+		if strings.HasPrefix(AWSService(a.request), "bedrock") || strings.HasPrefix(a.request.Target, "/model/") {
+			signal.throttle("service quota")
 		}
 	case "":
 		a.doubtRejection(signal)

@@ -9,10 +9,11 @@ import (
 )
 
 var azureOpenAI = dialect{
-	name:  "Azure OpenAI",
-	hosts: []string{".openai.azure.com"},
-	shape: func(a *answer) bool { return strings.Contains(a.request.Path(), "/openai/deployments/") },
-	scope: ScopeBucket,
+	name:   "Azure OpenAI",
+	source: "MicrosoftDocs/azure-docs, llm-token-limit-policy.md (2026-04-01)",
+	hosts:  []string{".openai.azure.com"},
+	shape:  func(a *answer) bool { return strings.Contains(a.request.Path(), "/openai/deployments/") },
+	scope:  ScopeBucket,
 	refine: func(a *answer, signal *Signal) {
 		refineOpenAI(a, signal)
 		// API Management answers for a spent quota in front of the deployment.
@@ -27,9 +28,10 @@ var azureOpenAI = dialect{
 }
 
 var cosmos = dialect{
-	name:  "Cosmos DB",
-	hosts: []string{".documents.azure.com"},
-	marks: []string{"x-ms-request-charge"},
+	name:   "Cosmos DB",
+	source: "Azure/azure-sdk-for-python 0daf9138, for the wait; the scope is unverified",
+	hosts:  []string{".documents.azure.com"},
+	marks:  []string{"x-ms-request-charge"},
 	// The limit is a partition's: the bucket of a POST, or else one document's.
 	scope: ScopeResource,
 	refine: func(a *answer, signal *Signal) {
@@ -40,10 +42,11 @@ var cosmos = dialect{
 }
 
 var resourceManager = dialect{
-	name:  "Azure Resource Manager",
-	hosts: []string{"management.azure.com", "management.usgovcloudapi.net", "management.chinacloudapi.cn"},
-	marks: []string{"x-ms-routing-request-id"},
-	shape: func(a *answer) bool { return slices.ContainsFunc(a.fields, isSubscriptionCounter) },
+	name:   "Azure Resource Manager",
+	source: "MicrosoftDocs/azure-docs, request-limits-and-throttling.md (2020-03-24)",
+	hosts:  []string{"management.azure.com", "management.usgovcloudapi.net", "management.chinacloudapi.cn"},
+	marks:  []string{"x-ms-routing-request-id"},
+	shape:  func(a *answer) bool { return slices.ContainsFunc(a.fields, isSubscriptionCounter) },
 	// Resource providers throttle too, each by its own rules.
 	scope: ScopeEndpoint,
 	refine: func(a *answer, signal *Signal) {
@@ -78,9 +81,10 @@ func access(method string) string {
 }
 
 var azureStorage = dialect{
-	name:  "Azure Storage",
-	hosts: []string{".blob.core.windows.net", ".dfs.core.windows.net", ".file.core.windows.net", ".queue.core.windows.net"},
-	shape: func(a *answer) bool { return a.field("x-ms-error-code") == "ServerBusy" },
+	name:   "Azure Storage",
+	source: "learn.microsoft.com, scalability targets for Blob Storage; azure-storage-blob 12.31.0",
+	hosts:  []string{".blob.core.windows.net", ".dfs.core.windows.net", ".file.core.windows.net", ".queue.core.windows.net"},
+	shape:  func(a *answer) bool { return a.field("x-ms-error-code") == "ServerBusy" },
 	// The limit that was met may be the account's, or only one partition's.
 	scope: ScopeResource,
 }

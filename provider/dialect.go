@@ -9,6 +9,8 @@ import (
 // its hosts, its marks or its shape, so that gateways and mocks count.
 type dialect struct {
 	name string
+	// source is what it was last checked against.
+	source string
 	// hosts are names or, with a leading dot, their endings.
 	hosts []string
 	// marks are response fields that only this API sends.
@@ -28,9 +30,9 @@ type dialect struct {
 // dialects are tried in order. Those that other APIs are hosted on or borrow a
 // shape from come after the borrowers.
 var dialects = []*dialect{
-	&grpc, &gitHub, &stripe, &anthropic, &azureOpenAI, &openAI, &gemini, &google,
+	&otlp, &grpc, &remoteWrite, &elasticsearch, &gitHub, &stripe, &anthropic, &azureOpenAI, &gemini, &openAI, &google,
 	&sharePoint, &cosmos, &azureStorage, &resourceManager, &graph, &slack, &discord, &shopify,
-	&gitLab, &atlassian, &cloudflare, &kubernetes, &dockerHub, &aws,
+	&gitLab, &atlassian, &cloudflare, &kubernetes, &dockerHub, &salesforce, &meta, &hubSpot, &xAPI, &aws,
 }
 
 // plainHTTP is the dialect of an API that we do not know.

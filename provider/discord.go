@@ -4,6 +4,7 @@ import "time"
 
 var discord = dialect{
 	name:   "Discord",
+	source: "discord/discord-api-docs, rate-limits.mdx; @discordjs/rest 2.6.3",
 	resets: true,
 	hosts:  []string{"discord.com", ".discord.com", "discordapp.com"},
 	shape: func(a *answer) bool {

@@ -6,10 +6,11 @@ import "strings"
 const dockerPulls = "pulls"
 
 var dockerHub = dialect{
-	name:  "Docker Hub",
-	hosts: []string{"registry-1.docker.io", "index.docker.io"},
-	marks: []string{"docker-ratelimit-source"},
-	shape: isPullLimit,
+	name:   "Docker Hub",
+	source: "docker/docs, docker-hub/usage",
+	hosts:  []string{"registry-1.docker.io", "index.docker.io"},
+	marks:  []string{"docker-ratelimit-source"},
+	shape:  isPullLimit,
 	refine: func(a *answer, signal *Signal) {
 		// The window is six hours, longer than any retry loop should last.
 		if signal.Kind == Throttled && signal.Hint.Source == NoHint && isPullLimit(a) {

@@ -18,15 +18,19 @@ const (
 	GitHubRequestField  = "x-github-request-id"
 )
 
+// submittedTooQuickly comes as a validation error, but passes.
+const submittedTooQuickly = "was submitted too quickly"
+
 var gitHub = dialect{
 	name:        "GitHub",
+	source:      "github/docs, rate limits for the REST and GraphQL APIs; cli/cli#4801",
 	bodyDecides: []int{http.StatusForbidden},
 	resets:      true,
 	hosts:       []string{"api.github.com", "uploads.github.com", ".ghe.com"},
 	marks:       []string{GitHubRequestField, GitHubResourceField, "x-github-media-type"},
 	shape: func(a *answer) bool {
 		message := gitHubMessage(a)
-		return isSecondaryLimit(message) || strings.Contains(a.json("documentation_url").Str, "github.com") ||
+		return isSecondaryLimit(message) || strings.Contains(a.body, submittedTooQuickly) || strings.Contains(a.json("documentation_url").Str, "github.com") ||
 			strings.HasPrefix(message, "API rate limit") && a.has("x-ratelimit-reset")
 	},
 	scope:  ScopeBucket,
@@ -34,6 +38,11 @@ var gitHub = dialect{
 }
 
 func refineGitHub(a *answer, signal *Signal) {
+	if strings.Contains(a.body, submittedTooQuickly) {
+		signal.throttle("content creation limit")
+		signal.Scope = ScopeEndpoint
+		return
+	}
 	if a.status != http.StatusForbidden && a.status != http.StatusTooManyRequests {
 		return
 	}

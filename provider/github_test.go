@@ -29,7 +29,7 @@ func TestGitHub(t *testing.T) {
 			kind:     Rejected},
 		{name: "permission on the last request allowed", request: user,
 			response: `403|X-RateLimit-Remaining: 0|X-RateLimit-Reset: 1798891230|Date: Sat, 02 Jan 2027 12:00:00 GMT||{"message":"Resource not accessible by integration"}`,
-			kind:     Rejected},
+			kind:     Rejected, scope: ScopeBucket, source: ResetHeader, wait: 29 * second},
 		{name: "last success", request: user,
 			response: "200|X-RateLimit-Remaining: 0|X-RateLimit-Reset: 1798891230|Date: Sat, 02 Jan 2027 12:00:00 GMT",
 			kind:     Success, scope: ScopeBucket, source: ResetHeader, wait: 29 * second},

@@ -11,6 +11,7 @@ import (
 
 var google = dialect{
 	name:        "Google",
+	source:      "google-api-python-client 2.193.0; googleapis/python-bigquery, retry.py",
 	bodyDecides: []int{http.StatusForbidden, http.StatusTooManyRequests},
 	hosts:       []string{".googleapis.com"},
 	shape:       isGoogleError,
@@ -20,15 +21,28 @@ var google = dialect{
 
 var gemini = dialect{
 	name:        "Gemini",
+	source:      "google-gemini/gemini-cli, googleQuotaErrors.ts; discuss.ai.google.dev topic 183654; a digest of Google's error reference",
 	bodyDecides: []int{http.StatusTooManyRequests},
 	hosts:       []string{"generativelanguage.googleapis.com", "aiplatform.googleapis.com"},
-	shape:       func(a *answer) bool { return inferencePathOf(a.request.Path()) != notInference && isGoogleError(a) },
-	scope:       ScopeBucket,
+	shape: func(a *answer) bool {
+		return inferencePathOf(a.request.Path()) != notInference && isGoogleError(a) ||
+			lastSegment(a.request.Path()) == "interactions" && a.json("error.code").Str == geminiDailyQuota
+	},
+	scope: ScopeBucket,
 	refine: func(a *answer, signal *Signal) {
 		a.modelScope(signal)
 		refineGoogle(a, signal)
+		switch {
+		case a.status == http.StatusPaymentRequired:
+			signal.stop("credits spent", ScopeHost)
+		case a.json("error.code").Str == geminiDailyQuota:
+			signal.stop("daily quota spent", signal.Scope)
+		}
 	},
 }
+
+// geminiDailyQuota is a code of the Interactions API, whose codes are words.
+const geminiDailyQuota = "quota_exceeded"
 
 // googleError returns the error object, which streaming methods wrap in a list.
 func googleError(a *answer) gjson.Result {
@@ -45,12 +59,13 @@ func isGoogleError(a *answer) bool {
 }
 
 func refineGoogle(a *answer, signal *Signal) {
-	if a.status != http.StatusForbidden && signal.Kind != Throttled {
+	failure := googleError(a)
+	// BigQuery gives its job limit with a 400.
+	if a.status != http.StatusForbidden && a.status != http.StatusBadRequest && signal.Kind != Throttled {
 		return
 	}
-	failure := googleError(a)
 	switch failure.Get("errors.0.reason").Str {
-	case "rateLimitExceeded", "userRateLimitExceeded":
+	case "rateLimitExceeded", "userRateLimitExceeded", "sharingRateLimitExceeded", "jobRateLimitExceeded":
 		signal.throttle("rate limit")
 	case "dailyLimitExceeded", "quotaExceeded":
 		// On a 429 the same reasons are given for limits that soon pass.
@@ -59,13 +74,15 @@ func refineGoogle(a *answer, signal *Signal) {
 			signal.Unconfirmed = true
 		}
 	case "":
-		a.doubtRejection(signal)
+		if a.status == http.StatusForbidden {
+			a.doubtRejection(signal)
+		}
 	}
 	for _, detail := range failure.Get("details").Array() {
 		readGoogleDetail(detail, signal)
 	}
-	if signal.Kind == Throttled {
-		signal.offer(proseHint(failure.Get("message").Str))
+	if signal.Kind == QuotaSpent {
+		signal.Hint = Hint{} // retryDelay is for the minute's limit, whichever is spent
 	}
 }
 

@@ -8,11 +8,12 @@ import (
 )
 
 var graph = dialect{
-	name:  "Microsoft Graph",
-	hosts: []string{"graph.microsoft.com", "graph.microsoft.us", "dod-graph.microsoft.us", "microsoftgraph.chinacloudapi.cn"},
-	marks: []string{"x-ms-ags-diagnostic", "x-ms-throttle-scope"},
-	shape: func(a *answer) bool { return a.json("error.innerError").IsObject() },
-	scope: ScopeBucket,
+	name:   "Microsoft Graph",
+	source: "microsoftgraph/microsoft-graph-docs-contrib, throttling.md and json-batching.md; the scopes are from an older revision",
+	hosts:  []string{"graph.microsoft.com", "graph.microsoft.us", "dod-graph.microsoft.us", "microsoftgraph.chinacloudapi.cn"},
+	marks:  []string{"x-ms-ags-diagnostic", "x-ms-throttle-scope"},
+	shape:  func(a *answer) bool { return a.json("error.innerError").IsObject() },
+	scope:  ScopeBucket,
 	refine: func(a *answer, signal *Signal) {
 		if a.bucket == "" || a.status != http.StatusTooManyRequests {
 			signal.Scope = ScopeResource
@@ -21,17 +22,13 @@ var graph = dialect{
 }
 
 var sharePoint = dialect{
-	name:  "SharePoint",
-	hosts: []string{".sharepoint.com"},
+	name:   "SharePoint",
+	source: "SharePoint/sp-dev-docs 002d8f34, the page on throttling",
+	hosts:  []string{".sharepoint.com"},
 	// Graph passes this field on, but its limits are not those of one site.
-	shape: func(a *answer) bool { return a.has("sprequestguid") && !graph.serves(a.request.Host) },
-	scope: ScopeHost,
-	refine: func(a *answer, signal *Signal) {
-		// Unlike the draft that it follows, SharePoint asks for the longer wait.
-		if signal.Kind == Throttled {
-			signal.Hint = longer(signal.Hint, a.windowHint(true, false))
-		}
-	},
+	shape:  func(a *answer) bool { return a.has("sprequestguid") && !graph.serves(a.request.Host) },
+	scope:  ScopeHost,
+	resets: true,
 }
 
 // graphService names the service behind a Graph path, given without its

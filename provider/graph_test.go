@@ -15,8 +15,8 @@ func TestGraph(t *testing.T) {
 
 func TestSharePoint(t *testing.T) {
 	checkReadings(t, NewSet(), "SharePoint", []reading{
-		{name: "the longer wait", request: "GET a.sharepoint.com/_api/web",
+		{name: "Retry-After wins", request: "GET a.sharepoint.com/_api/web",
 			response: "429|Retry-After: 9|RateLimit-Remaining: 0|RateLimit-Reset: 31",
-			kind:     Throttled, scope: ScopeHost, source: ResetHeader, wait: 31 * second},
+			kind:     Throttled, scope: ScopeHost, source: RetryAfterSeconds, wait: 9 * second},
 	})
 }

@@ -94,5 +94,6 @@ func isGraphQLThrottle(failure gjson.Result) bool {
 			return true
 		}
 	}
-	return isSecondaryLimit(failure.Get("message").Str)
+	message := failure.Get("message").Str
+	return isSecondaryLimit(message) || strings.Contains(message, submittedTooQuickly)
 }

@@ -31,6 +31,7 @@ const (
 
 var grpc = dialect{
 	name:   "gRPC",
+	source: "grpc/proposal A6; grpc-go 1.86.0",
 	shape:  func(a *answer) bool { return a.inner.grpc.Has(GRPCStatusField) },
 	scope:  ScopeResource,
 	refine: refineGRPC,

@@ -31,7 +31,7 @@ func inferencePathOf(path string) inferencePath {
 			return surelyInference
 		}
 		return maybeInference
-	case "messages", "responses", "complete", "chat", "generate", "embed", "rerank", "predict", "invoke":
+	case "messages", "responses", "complete", "chat", "generate", "embed", "rerank", "predict", "invoke", "interactions":
 		return maybeInference
 	}
 	return notInference
@@ -50,7 +50,7 @@ func inferenceModel(request *timeline.Request, path string) (model string, ok bo
 	if model = modelInPath(path); model == "" {
 		model = gjson.Get(view(request.Body.Data), "model").Str
 	}
-	return model, model != "" || kind == surelyInference || openAI.serves(request.Host) ||
+	return model, model != "" || kind == surelyInference || openAI.serves(request.Host) || gemini.serves(request.Host) ||
 		request.Header.Has("anthropic-version") || isOpenAISDK(request)
 }
 
@@ -116,7 +116,8 @@ func streamStatus(failure gjson.Result) int {
 	}
 	for _, name := range []string{code.Str, failure.Get("type").Str} {
 		switch name {
-		case "rate_limit_error", "rate_limit_exceeded", "too_many_requests", "slow_down", "insufficient_quota":
+		case "rate_limit_error", "rate_limit_exceeded", "too_many_requests", "slow_down", "insufficient_quota",
+			usageLimitReached, geminiDailyQuota:
 			return http.StatusTooManyRequests
 		case "overloaded_error", "server_is_overloaded", "service_unavailable_error":
 			return http.StatusServiceUnavailable

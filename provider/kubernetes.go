@@ -5,10 +5,11 @@ import "time"
 const kubernetesFlowField = "x-kubernetes-pf-flowschema-uid"
 
 var kubernetes = dialect{
-	name:  "Kubernetes",
-	marks: []string{kubernetesFlowField},
-	shape: func(a *answer) bool { return a.json("kind").Str == "Status" && a.json("apiVersion").Exists() },
-	scope: ScopeBucket,
+	name:   "Kubernetes",
+	source: "kubernetes/website 0de9a4aa, api-eviction.md; kubernetes/client-go, with_retry.go",
+	marks:  []string{kubernetesFlowField},
+	shape:  func(a *answer) bool { return a.json("kind").Str == "Status" && a.json("apiVersion").Exists() },
+	scope:  ScopeBucket,
 	refine: func(a *answer, signal *Signal) {
 		signal.offer(numberHint("retryAfterSeconds", a.json("details.retryAfterSeconds").Raw, time.Second))
 		switch {

@@ -4,19 +4,21 @@ import (
 	"cmp"
 	"net/http"
 	"strings"
+	"time"
 
 	"retrylint/timeline"
 )
 
 var openAI = dialect{
 	name:        "OpenAI",
+	source:      "developers.openai.com, rate limits; help.openai.com article 6891753; usage_limit_reached as public clients read it",
 	bodyDecides: []int{http.StatusTooManyRequests},
 	hosts:       []string{"api.openai.com", ".api.openai.com"},
 	marks:       []string{"openai-version", "openai-organization", "x-ratelimit-remaining-requests", "x-ratelimit-remaining-tokens"},
 	shape: func(a *answer) bool {
 		code := openAICode(a)
 		_, permanent := openAISpentQuotas[code]
-		return permanent || a.json("error.param").Exists() && a.json("error.type").Exists() ||
+		return permanent || code == usageLimitReached || a.json("error.param").Exists() && a.json("error.type").Exists() ||
 			code == "rate_limit_exceeded" && inferencePathOf(a.request.Path()) != notInference
 	},
 	scope:  ScopeBucket,
@@ -51,6 +53,22 @@ func readSpentQuota(a *answer, signal *Signal) {
 	if permanent {
 		signal.stop(spent.reason, ScopeHost)
 		signal.Unconfirmed = spent.unconfirmed
+	}
+	if code == usageLimitReached || a.json("error.type").Str == usageLimitReached {
+		readUsageLimit(a, signal)
+	}
+}
+
+const usageLimitReached = "usage_limit_reached"
+
+// readUsageLimit reads a subscription's allowance, which comes back after hours or days.
+func readUsageLimit(a *answer, signal *Signal) {
+	signal.offer(numberHint("resets_in_seconds", a.json("error.resets_in_seconds").Raw, time.Second))
+	signal.offer(a.anyFormHint(WaitField, "resets_at", a.json("error.resets_at").String()))
+	signal.offer(a.bodyHint())
+	signal.stop("usage limit reached", ScopeHost)
+	if signal.Hint.Source != NoHint && signal.Hint.Stated < shortestQuotaWait {
+		signal.Kind = Throttled
 	}
 }
 

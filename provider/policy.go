@@ -18,8 +18,11 @@ const (
 
 // RequestBody implements timeline.BodyPolicy.
 func (s *Set) RequestBody(request *timeline.Request) timeline.BodyPlan {
-	if isBatch(request.Method, request.Path()) {
+	switch path := request.Path(); {
+	case isBatch(request.Method, path):
 		return timeline.BodyPlan{Keep: keepBatch, Digest: true}
+	case isBulk(request.Method, path):
+		return timeline.BodyPlan{Keep: keepBulk, Digest: true}
 	}
 	return timeline.BodyPlan{Keep: keepRequest, Digest: true}
 }
@@ -34,6 +37,8 @@ func (s *Set) ResponseBody(request *timeline.Request, response *timeline.Respons
 		return timeline.BodyPlan{Keep: keepError}
 	case response.Status != http.StatusOK:
 		return timeline.BodyPlan{}
+	case isBulk(request.Method, path):
+		return timeline.BodyPlan{Keep: keepBulk}
 	case request.Method == http.MethodPost:
 		if plan := streamPlan(path, response.Header.Get("content-type")); plan.Keep > 0 {
 			return plan

@@ -14,11 +14,13 @@ const formType = "application/x-www-form-urlencoded"
 func describe(request *timeline.Request, api *API) Reading {
 	path := request.Path()
 	reading := Reading{Effect: methodEffect(request.Method)}
-	if reading.Effect == Writes {
+	if isBulk(request.Method, path) {
+		reading = describeBulk(request, path)
+	} else if reading.Effect == Writes {
 		reading = describeCall(request, path)
-		if reading.Effect > Repeatable && api != nil && api.SafeToRepeat != nil && api.SafeToRepeat(path) {
-			reading.Effect = Repeatable
-		}
+	}
+	if reading.Effect > Repeatable && api != nil && api.SafeToRepeat != nil && api.SafeToRepeat(path) {
+		reading.Effect = Repeatable
 	}
 	if reading.Bucket == "" {
 		reading.Bucket = bucketOf(request, path)
@@ -52,6 +54,8 @@ func describeCall(request *timeline.Request, path string) Reading {
 	}
 	call := callFieldsOf(request.Header)
 	switch {
+	case isTelemetry(request):
+		return Reading{Effect: Repeatable}
 	case isGRPC(call.contentType):
 		return Reading{Effect: Opaque}
 	case call.awsSDK || call.awsTarget != "" || isAWSService(request.Host):

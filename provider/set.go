@@ -38,7 +38,11 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 	} else if reading.Bucket == "" && (head.gitHub || gitHub.serves(request.Host)) {
 		reading.Bucket = GitHubResource(request)
 	}
-	if len(reading.Items) > 0 && readBatch(exchange, reading.Items) {
+	switch {
+	case len(reading.Items) == 0:
+	case isBulk(request.Method, request.Path()) && response.Status == http.StatusOK:
+		readBulk(exchange, &reading)
+	case readBatch(exchange, reading.Items):
 		return reading
 	}
 	inner := innerErrorOf(exchange, head.contentType)

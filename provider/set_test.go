@@ -137,6 +137,8 @@ func FuzzRead(f *testing.F) {
 		f.Add(texts[0], texts[1])
 	}
 	f.Add(batchRequest, batchResponse)
+	f.Add(bulkOf+"{\"index\":{}}\n{}\n", bulkReply("429"))
+	f.Add("GET a/", "429||try again in about 1m30s")
 	f.Add("GET a/", "429|"+dateNow+`|Retry-After: 1, 2|RateLimit: "a";r=0;t=1|X-RateLimit-Remaining: 0|X-RateLimit-Reset: 1798891230`)
 	f.Add(grpcCall, "200|Content-Type: application/grpc|grpc-status: 8|grpc-status-details-bin: "+retryInfoDetails)
 	f.Add(grpcCall, "200|Content-Type: application/grpc-web-text||gAAAAA9ncnBjLXN0YXR1czo4DQo=")

@@ -5,9 +5,10 @@ import "time"
 const shopifyTooCostly = "MAX_COST_EXCEEDED"
 
 var shopify = dialect{
-	name:  "Shopify",
-	hosts: []string{".myshopify.com"},
-	marks: []string{"x-shopify-shop-api-call-limit", "x-shopid"},
+	name:   "Shopify",
+	source: "shopify.dev, GraphQL Admin API rate limits; a reply quoted at community.shopify.com, topic 254776",
+	hosts:  []string{".myshopify.com"},
+	marks:  []string{"x-shopify-shop-api-call-limit", "x-shopid"},
 	shape: func(a *answer) bool {
 		return a.json("extensions.cost.throttleStatus").Exists() || a.json("errors.0.extensions.code").Str == shopifyTooCostly
 	},

@@ -76,8 +76,8 @@ type Signal struct {
 	// Reason is our own few words for the case, such as "secondary rate
 	// limit". It never holds captured text.
 	Reason string
-	// Hint is the wait asked for. On a Success it is set only when nothing
-	// remains of the limit; on a Redirect it is the wait before following.
+	// Hint is the wait asked for; on a Redirect, the wait before following. On
+	// any response it may be the reset of a limit of which nothing remains.
 	Hint Hint
 	// BadRetryAfter is a Retry-After value that RFC 9110 does not allow, on a
 	// response where the field has a meaning.
@@ -143,6 +143,11 @@ type Hint struct {
 	Text string
 }
 
+// IsReset reports whether the hint comes from a counter at zero.
+func (h Hint) IsReset() bool {
+	return h.Source == ResetHeader || h.Source == GuessedReset || h.Source == BucketFull
+}
+
 // A HintSource is the form that a hint took.
 type HintSource uint8
 
@@ -165,6 +170,7 @@ const (
 	BucketFull
 	// Documented is a wait that the API's documentation sets for this case.
 	Documented
-	// Prose is a wait stated only in an error message.
+	// Prose is a wait stated only in an error's message, or in a field of its
+	// body that no known API documents.
 	Prose
 )

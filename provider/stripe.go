@@ -8,11 +8,12 @@ const (
 )
 
 var stripe = dialect{
-	name:  "Stripe",
-	hosts: []string{"api.stripe.com", "files.stripe.com"},
-	marks: []string{"stripe-version", stripeShouldRetry, "stripe-rate-limited-reason"},
-	shape: func(a *answer) bool { return a.request.Header.Has(stripeAgentField) },
-	scope: ScopeEndpoint,
+	name:   "Stripe",
+	source: "docs.stripe.com/rate-limits; stripe 23.4.0 for Node",
+	hosts:  []string{"api.stripe.com", "files.stripe.com"},
+	marks:  []string{"stripe-version", stripeShouldRetry, "stripe-rate-limited-reason"},
+	shape:  func(a *answer) bool { return a.request.Header.Has(stripeAgentField) },
+	scope:  ScopeEndpoint,
 	refine: func(a *answer, signal *Signal) {
 		code, limit := a.json("error.code").Str, a.field("stripe-rate-limited-reason")
 		switch {

@@ -155,23 +155,6 @@ func (a *answer) anyFormHint(source HintSource, name, value string) Hint {
 	return waitHint(source, wait, text)
 }
 
-// proseHint finds a wait in a message such as "Please try again in 1.3s".
-func proseHint(message string) Hint {
-	message = strings.ToLower(message)
-	for _, lead := range []string{"try again in ", "retry in ", "retry after "} {
-		_, rest, _ := strings.Cut(message, lead)
-		amount, rest, _ := strings.Cut(rest, " ")
-		amount = strings.TrimRight(amount, ".,")
-		if strings.HasPrefix(rest, "second") {
-			amount += "s"
-		}
-		if wait, ok := parseDuration(amount); ok {
-			return waitHint(Prose, wait, `"`+lead+shown(amount)+`"`)
-		}
-	}
-	return Hint{}
-}
-
 // shown copies as much of a value as a message may quote.
 func shown(value string) string {
 	return strings.Clone(strings.ToValidUTF8(value[:min(len(value), maxShown)], ""))

@@ -12,7 +12,7 @@ func isSpentCounter(name, value string) bool {
 	}
 	// Docker Hub appends the window: 0;w=21600.
 	value, _, _ = strings.Cut(value, ";")
-	return strings.Trim(value, "0.") == "" && containsAny(name, "ratelimit", "rate-limit")
+	return strings.Trim(value, "0.") == "" && containsAny(name, "ratelimit", "rate-limit", "-limit-24hour")
 }
 
 // windowHint returns the wait until every spent limit resets. known says that

@@ -24,7 +24,7 @@ if response.is_redirect:
 
 func checkEarlyRedirect(call *analyze.Call) *analyze.Violation {
 	redirect := call.First.ActiveWait
-	if redirect == nil || redirect.Signal.Kind != provider.Redirect || call.First.EarlyFor(redirect) <= call.Tolerance {
+	if redirect == nil || redirect.Signal.Kind != provider.Redirect || redirect.Signal.Hint.IsReset() || call.First.EarlyFor(redirect) <= call.Tolerance {
 		return nil
 	}
 	return intrusion(call, "The redirect was followed after %s, but the server asked for %s.")

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -21,7 +20,8 @@ var earlyRetry = &analyze.Rule{
 		"still counts against the limit at many APIs, and uses up the client's attempts before the wait has passed. " +
 		"GitHub may ban a client that keeps it up.",
 	Quiet: "Retry-After: 0, a date in the past, a request that was already under way, and another worker's " +
-		"identical request when later attempts account for both waits.",
+		"identical request when later attempts account for both waits. A wait stated only in the body counts once the early " +
+		"retry is refused again, and an unknown API's reset header does not count once a retry has succeeded before it.",
 	Fix: "Wait at least as long as the server asks, counted from the arrival of its response.",
 	Wrong: `if response.status_code == 429:
     time.sleep(1)`,
@@ -47,27 +47,31 @@ func checkEarlyRetry(call *analyze.Call) *analyze.Violation {
 	}
 	violation := blame(early, format, duration(first.Wait()), asked(hint))
 	violation.Cause, violation.Fix = diagnoseEarly(call, early)
-	// An unknown API's reset header may not have been a least wait at all.
-	guessedWrong := hint.Source == provider.GuessedReset && len(early) == 1 && first.Next.Succeeded()
-	return doubtIf(guessedWrong || first.Link != link.Proven && call.Gaps >= len(early), violation)
+	if slices.ContainsFunc(early, provesWaitInBody) {
+		violation.Confidence = max(violation.Confidence, min(analyze.Likely, analyze.ConfidenceIn(first.Link)))
+	}
+	return doubtIf(refills(call, hint) || first.Link != link.Proven && call.Gaps >= len(early), violation)
+}
+
+// provesWaitInBody reports whether a second refusal bears out a wait that only a body stated.
+func provesWaitInBody(early link.Retry) bool {
+	return early.After.Signal.Hint.Source == provider.Prose && early.Next.Signal.Kind.IsThrottle()
 }
 
 // diagnoseEarly names the likeliest cause, from the most telling sign down.
 func diagnoseEarly(call *analyze.Call, early []link.Retry) (cause, fix string) {
 	first := early[0]
-	hint, client, waits := first.After.Signal.Hint, first.Next.SDK, link.ScheduleOf(early)
-	ownLoop := first.BySDK() || !first.Next.Counted
+	hint, waits := first.After.Signal.Hint, link.ScheduleOf(early)
+	shortfall, remedy := sdkShortfall(call, first)
 	// A wait like the early one may have been long enough only by chance.
-	obeyed := slices.DeleteFunc(slices.Clone(call.Honoured), func(o analyze.HonouredHint) bool { return backoff.Alike(o.Pause, first.Pause()) })
+	obeyed := slices.DeleteFunc(slices.Clone(call.Honoured), func(o analyze.HonouredHint) bool { return o.Beaten || backoff.Alike(o.Pause, first.Pause()) })
 	switch {
 	case call.Poll:
 		return "a poller keeps its pace whatever the response says.", "Hold the next poll until the wait is over."
 	case first.Restarts():
 		return "an outer loop calls again as soon as the SDK gives up.", "Let one layer retry, or make the outer loop wait for the last hint too."
-	case ownLoop && client.Discards(hint.Stated):
-		return client.String() + " " + fmt.Sprintf(client.PastLimit, duration(client.HintLimit)) + ".", client.Fixes.Hint
-	case ownLoop && client.IgnoresHints:
-		return client.String() + " does not read the hint; this is the SDK's own behaviour.", client.Fixes.Hint
+	case shortfall != "":
+		return shortfall, remedy
 	case hint.Source == provider.Documented:
 		return "the response has no Retry-After, so the client used its ordinary backoff.", "Wait at least " + duration(hint.Stated) + " after this response, and longer each time."
 	case hint.Skew < 0 && -hint.Skew >= first.Early():
@@ -83,13 +87,13 @@ func diagnoseEarly(call *analyze.Call, early []link.Retry) (cause, fix string) {
 		return "shorter hints are obeyed, so the wait seems capped at " + duration(waits[0].Round(100*time.Millisecond)) + ".",
 			"Never cut a hint short: wait it out, or give up if it is too long."
 	}
-	if hint.Source == provider.ResetHeader || hint.Source == provider.GuessedReset {
+	switch {
+	case hint.IsReset():
 		fix = "With nothing remaining, wait until the reset time. Check its unit."
+	case hint.Source == provider.Prose:
+		fix = "Read the wait from the error's body, and wait at least that long."
 	}
-	if ownLoop {
-		fix = cmp.Or(fixesAfter(first.After).Hint, fix)
-	}
-	return ignoredFor(waits), fix
+	return ignoredFor(waits), cmp.Or(fixesFor(early).Hint, fix)
 }
 
 func afterSeconds(o analyze.HonouredHint) bool { return o.Source == provider.RetryAfterSeconds }

@@ -25,7 +25,7 @@ var ignoredRateLimit = &analyze.Rule{
 
 func checkIgnoredRateLimit(call *analyze.Call) *analyze.Violation {
 	stated := call.First.ActiveWait
-	if stated == nil || stated.Signal.Kind != provider.Success {
+	if stated == nil || stated.Signal.Kind.IsThrottle() || !stated.Signal.Hint.IsReset() {
 		return nil
 	}
 	if stated.Signal.Hint.Source == provider.BucketFull && call.First.Signal.Kind != provider.Throttled {

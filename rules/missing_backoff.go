@@ -48,7 +48,7 @@ func checkMissingBackoff(call *analyze.Call) *analyze.Violation {
 	} else {
 		violation = blame(retries, "Retried %s after %s with a fixed wait of %s.", times(len(retries)), failureOf(retries[0].After), duration(usual))
 	}
-	violation.Fix = fixesAfter(retries[0].After).Backoff
+	violation.Fix = fixesFor(retries).Backoff
 	if retries[0].After.Signal.BadRetryAfter != "" {
 		violation.Cause = "Retry-After could not be read, and the client has no backoff to fall back on."
 	}

@@ -38,7 +38,7 @@ func checkMissingJitter(call *analyze.Call) *analyze.Violation {
 	} else {
 		return nil
 	}
-	violation.Fix = fixesAfter(retries[0].After).Jitter
+	violation.Fix = fixesFor(retries).Jitter
 	return doubtIf(call.Ambiguous, violation)
 }
 

@@ -42,7 +42,7 @@ func checkPermanentErrorRetry(call *analyze.Call) *analyze.Violation {
 	}
 	violation := blame(repeats, "The same request was repeated %s after %s, which waiting does not change.",
 		times(len(repeats)), failureOf(repeats[0].After))
-	violation.Fix = call.First.SDK.Fixes.Permanent
+	violation.Fix = fixesFor(repeats).Permanent
 	byHand := call.First.SDK.Browser && slices.Min(link.ScheduleOf(repeats)) > revisitPause
 	// The SDK knew a passing error that we did not.
 	passed := call.Last().Succeeded() && call.Retries[len(call.Retries)-1].BySDK()

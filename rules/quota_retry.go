@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"retrylint/analyze"
@@ -46,19 +45,16 @@ func checkQuotaRetry(call *analyze.Call) *analyze.Violation {
 	if client := first.Next.SDK; isOneSDKRun(call, retries) {
 		violation.Milder = true
 		violation.Cause = client.String() + " retries by status and does not read the error; this is the SDK's own behaviour."
-		violation.Fix = "Do not retry this error again in your own code. To spare the SDK's retries too, lower " + client.Fixes.Attempts + "."
+		violation.Fix = "Do not retry this error again in your own code."
+		if client.Fixes.Off != "" {
+			violation.Fix += " To spare the SDK's retries too, use " + client.Fixes.Off + "."
+		}
 	}
 	toppedUp := first.Next.Succeeded() && first.Wait() > topUpTime
 	return doubtIf(toppedUp || call.Ambiguous && first.Link != link.Proven, violation)
 }
 
 func isOneSDKRun(call *analyze.Call, retries []link.Retry) bool {
-	client := call.First.SDK
-	if client.Attempts == 0 {
-		return false
-	}
-	if call.Last().Counted {
-		return !slices.ContainsFunc(retries, func(r link.Retry) bool { return !r.BySDK() })
-	}
-	return call.Attempts <= client.Attempts
+	attempts := call.First.SDK.Attempts
+	return attempts > 0 && inSDKLoop(retries) && (call.Last().Counted || call.Attempts <= attempts)
 }

@@ -30,5 +30,5 @@ func checkRequestWhileThrottled(call *analyze.Call) *analyze.Violation {
 	}
 	violation := intrusion(call, "A new request went out %s after the server asked for a wait of %s.")
 	violation.Cause = "only the throttled call waits, if any does."
-	return doubtIf(stated.Signal.Hint.Source == provider.GuessedReset && call.First.Succeeded(), violation)
+	return doubtIf(refills(call, stated.Signal.Hint) || stated.Signal.Hint.Source == provider.GuessedReset && call.First.Succeeded(), violation)
 }

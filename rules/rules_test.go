@@ -34,7 +34,7 @@ func lint(exchanges []*timeline.Exchange, notes ...timeline.Note) *analyze.Resul
 
 // TestCases runs the cases in testdata. Each lists its traffic (see parseLine),
 // every finding that it must have ("want"), and any words that the findings or
-// the observed policy must hold ("says"). A surplus finding fails too.
+// the observed policy must hold ("says") or lack ("denies"). A surplus finding fails too.
 func TestCases(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.txt")
 	for _, file := range files {
@@ -51,7 +51,7 @@ func TestCases(t *testing.T) {
 func runCase(t *testing.T, script string) {
 	var exchanges []*timeline.Exchange
 	var notes []timeline.Note
-	var want, says []string
+	var want, says, denies []string
 	for line := range strings.Lines(script) {
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
 		case "", "#":
@@ -59,6 +59,8 @@ func runCase(t *testing.T, script string) {
 			want = append(want, strings.Fields(rest)...)
 		case "says":
 			says = append(says, rest)
+		case "denies":
+			denies = append(denies, rest)
 		case "gap":
 			notes = append(notes, timeline.Note{Kind: timeline.Gap, At: timeline.At(epoch.Add(seconds(t, rest)))})
 		default:
@@ -79,6 +81,11 @@ func runCase(t *testing.T, script string) {
 	slices.Sort(want)
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v\n%s", got, want, all)
+	}
+	for _, words := range denies {
+		if strings.Contains(all, words) {
+			t.Errorf("%q is in\n%s", words, all)
+		}
 	}
 	for _, words := range says {
 		if !strings.Contains(all, words) {

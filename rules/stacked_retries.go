@@ -32,8 +32,8 @@ func checkStackedRetries(call *analyze.Call) *analyze.Violation {
 	violation := blame(restarts, "The SDK's attempt counter started over %s on a call that had not succeeded: %d attempts in all.",
 		times(len(restarts)), call.Attempts)
 	violation.Cause = "a retry loop wraps that of " + cmp.Or(client.String(), "the SDK") + "."
-	if client.Fixes.Attempts != "" {
-		violation.Fix = "Retry in one layer only: drop the outer loop, or turn the SDK's retries off with " + client.Fixes.Attempts + "."
+	if client.Fixes.Off != "" {
+		violation.Fix = "Retry in one layer only: drop the outer loop, or turn the SDK's retries off with " + client.Fixes.Off + "."
 	}
 	return doubtIf(call.Doubtful(), violation)
 }

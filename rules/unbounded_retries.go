@@ -28,7 +28,7 @@ else:
 }
 
 func checkUnboundedRetries(call *analyze.Call) *analyze.Violation {
-	if call.Poll || call.Transient < call.MaxAttempts {
+	if call.Poll || call.Transient < call.MaxAttempts || withinSDKDefault(call) {
 		return nil
 	}
 	beyond := call.Where(func(r link.Retry) bool { return r.Number > call.MaxAttempts })

@@ -51,7 +51,7 @@ func checkResentWrite(call *analyze.Call) *analyze.Violation {
 	if first.After.IdempotencyKey != 0 {
 		violation.Cause = "the key is made inside the retry loop."
 	}
-	violation.Fix = call.First.SDK.Fixes.Unsafe
+	violation.Fix = fixesFor(resent).Unsafe
 	return doubtIf(call.Ambiguous || first.Wait() > link.RerunPause, violation)
 }
 

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +12,6 @@ import (
 	"retrylint/analyze/backoff"
 	"retrylint/analyze/link"
 	"retrylint/provider"
-	"retrylint/sdk"
 	"retrylint/timeline"
 )
 
@@ -33,7 +33,7 @@ func blameAttempt(a *attempt.Attempt, confidence analyze.Confidence, format stri
 // trustIn is the most confidence that a finding on this signal can have.
 func trustIn(signal *provider.Signal) analyze.Confidence {
 	switch {
-	case signal.Hint.Source == provider.Prose:
+	case signal.Hint.Source == provider.Prose && signal.Kind != provider.QuotaSpent:
 		return analyze.Possible
 	case signal.Unconfirmed || signal.Hint.Source == provider.GuessedReset:
 		return analyze.Likely
@@ -57,16 +57,6 @@ func intrusion(call *analyze.Call, format string) *analyze.Violation {
 	violation.Trigger = stated
 	// A counter above 0 marks the retry of a call whose start was not captured.
 	return doubtIf(!request.SameLimit || request.Retries > 0 || call.Gaps > 0, violation)
-}
-
-// fixesAfter returns the SDK's settings, unless they cannot act on this response.
-func fixesAfter(failure *attempt.Attempt) sdk.Fixes {
-	source := failure.Signal.Hint.Source
-	plain := source == provider.NoHint || source == provider.RetryAfterSeconds || source == provider.RetryAfterDate
-	if failure.SDK.Fixes.PlainHTTP && (failure.Signal.InBody || !plain) {
-		return sdk.Fixes{}
-	}
-	return failure.SDK.Fixes
 }
 
 // oddsOf says how readily jitter mimics a pattern in these waits. Where they
@@ -122,15 +112,8 @@ func failureOf(a *attempt.Attempt) string {
 	return strconv.Itoa(int(a.Status))
 }
 
-// onOwnJitter reports whether a recognised SDK's loop, known to back off with
-// jitter, chose all these waits. Its jitter may be too narrow to see.
-func onOwnJitter(retries []link.Retry) bool {
-	for _, retry := range retries {
-		if !retry.Next.SDK.Jitters || retry.Next.Counted && !retry.BySDK() {
-			return false
-		}
-	}
-	// An SDK with no counter is given the benefit only while it looks like itself.
-	schedule := link.ScheduleOf(retries)
-	return retries[0].BySDK() || !schedule.Flat()
+// refills reports whether an unknown API's reset has been seen to be no least
+// wait, as with a bucket that fills steadily.
+func refills(call *analyze.Call, hint provider.Hint) bool {
+	return hint.Source == provider.GuessedReset && slices.ContainsFunc(call.Honoured, func(h analyze.HonouredHint) bool { return h.Beaten })
 }

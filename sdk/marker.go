@@ -14,12 +14,17 @@ type Markers struct {
 	CallID string
 	// IdempotencyKey lets the server recognise a repeat.
 	IdempotencyKey string
+	// Client is what shows which library sent the request.
+	Client Clues
 }
 
 // Read takes in one request header, by its lower-case name.
 func (m *Markers) Read(name, value string) {
 	switch name {
-	case "x-stainless-retry-count", "retry-attempt", "grpc-previous-rpc-attempts":
+	case "x-stainless-retry-count":
+		m.count(value, 0)
+		m.Client.Stainless = true
+	case "retry-attempt", "grpc-previous-rpc-attempts":
 		m.count(value, 0)
 	case "amz-sdk-request":
 		m.count(after(value, "attempt="), 1)
@@ -28,6 +33,9 @@ func (m *Markers) Read(name, value string) {
 	case "x-goog-api-client":
 		m.CallID = after(value, "gccl-invocation-id/")
 		m.count(after(value, "gccl-attempt-count/"), 1)
+		if strings.Contains(value, "gl-python/") {
+			m.Client.Discovery = after(value, "gdcl/")
+		}
 	case "idempotency-key", "x-idempotency-key", "paypal-request-id", "repeatability-request-id", "i-twilio-idempotency-token":
 		m.IdempotencyKey = value
 	}

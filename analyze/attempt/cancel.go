@@ -15,7 +15,7 @@ func outcomeOf(exchange *timeline.Exchange) timeline.Outcome {
 	if exchange.Outcome != timeline.Cancelled || exchange.Origin.Line != 0 || exchange.Received.Sub(exchange.Sent) < shortestTimeout {
 		return exchange.Outcome
 	}
-	if sdk.Recognise(exchange.Request.Header.Get("user-agent")).Browser {
+	if sdk.Recognise(sdk.Clues{Agent: exchange.Request.Header.Get("user-agent")}).Browser {
 		return timeline.Cancelled
 	}
 	return timeline.Dropped

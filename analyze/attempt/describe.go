@@ -3,7 +3,6 @@ package attempt
 import (
 	"cmp"
 	"net/url"
-	"strings"
 
 	"retrylint/analyze/internal/intern"
 	"retrylint/provider"
@@ -33,7 +32,7 @@ type Describer struct {
 	places
 	dialects *provider.Set
 	volatile func(host string) []string
-	agents   map[string]*sdk.SDK
+	agents   map[sdk.Clues]*sdk.SDK
 	signals  intern.Table[provider.Signal]
 	sdks     intern.Table[sdk.SDK]
 	identity identity
@@ -42,7 +41,7 @@ type Describer struct {
 
 // NewDescriber returns a describer that reads responses in these dialects.
 func NewDescriber(dialects *provider.Set, options Options) *Describer {
-	return &Describer{places: newPlaces(options.InScope), dialects: dialects, volatile: options.Volatile, agents: map[string]*sdk.SDK{}}
+	return &Describer{places: newPlaces(options.InScope), dialects: dialects, volatile: options.Volatile, agents: map[sdk.Clues]*sdk.SDK{}}
 }
 
 // Describe fills in an attempt, whose Target still points into the exchange. It
@@ -112,28 +111,24 @@ func (d *Describer) facts(exchange *timeline.Exchange) (facts Facts, unread prov
 
 func (d *Describer) readHeaders(header timeline.Header, facts *Facts) sdk.Markers {
 	var markers sdk.Markers
-	var agent, sdkVersion string
 	for name, value := range header.All() {
 		switch name {
 		case "host", "accept", "accept-encoding", "connection", "content-length":
 		case "user-agent":
-			agent = value
+			markers.Client.Agent = value
 		case "sdkversion":
-			sdkVersion = value
+			markers.Client.SDKVersion = value
 		default:
 			d.identity.readHeader(name, value)
 			markers.Read(name, value)
 		}
 	}
-	if sdkVersion != "" {
-		agent += " " + sdkVersion
-	}
-	if facts.SDK = d.agents[agent]; facts.SDK == nil {
+	if facts.SDK = d.agents[markers.Client]; facts.SDK == nil {
 		if len(d.agents) == maxAgents {
 			clear(d.agents)
 		}
-		facts.SDK = sdk.Recognise(agent)
-		d.agents[strings.Clone(agent)] = facts.SDK
+		facts.SDK = sdk.Recognise(markers.Client)
+		d.agents[markers.Client.Clone()] = facts.SDK
 	}
 	return markers
 }

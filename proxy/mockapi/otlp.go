@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -23,8 +22,8 @@ var otlpResponder = Responder{
 		switch {
 		case provider.IsGRPC(request):
 			refuseOTLPOverGRPC(request, refusal, reply)
-		case speaksProtobuf(request):
-			reply.Header.Set("Content-Type", protobufType)
+		case provider.HasProtobuf(request):
+			reply.Header.Set("Content-Type", request.Header.Get("content-type"))
 			reply.Body = protoField(nil, statusMessage, []byte(http.StatusText(reply.Status)))
 		default:
 			reply.setBody(`{"message":%s}`, http.StatusText(reply.Status))
@@ -34,17 +33,11 @@ var otlpResponder = Responder{
 		switch {
 		case provider.IsGRPC(c.Request):
 			return succeedAsGRPC(c)
-		case speaksProtobuf(c.Request):
-			return Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {protobufType}}}
+		case provider.HasProtobuf(c.Request):
+			return Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {c.Header.Get("content-type")}}}
 		}
 		return jsonReply(http.StatusOK, `{}`)
 	},
-}
-
-const protobufType = "application/x-protobuf"
-
-func speaksProtobuf(request *timeline.Request) bool {
-	return strings.HasPrefix(request.Header.Get("content-type"), protobufType)
 }
 
 // refuseOTLPOverGRPC gives its hint as RetryInfo. Without one,
