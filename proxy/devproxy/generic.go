@@ -50,7 +50,7 @@ func readErrors(path string) ([]errorEntry, error) {
 		// Responses is the older layout, which applies to every request.
 		Responses []*response
 	}
-	if err := readJSON(path, &file); err != nil {
+	if err := readFile(path, &file); err != nil {
 		return nil, err
 	}
 	if len(file.Responses) > 0 {
@@ -81,7 +81,9 @@ func (p *genericErrors) Decide(r fault.Request) fault.Decision {
 			break
 		}
 		decision := entry.Responses[p.dice.IntN(len(entry.Responses))].decision(p.wait)
-		p.holds.add(r, decision.Wait)
+		if decision.Reply.Status == http.StatusTooManyRequests {
+			p.holds.start(r, r.Path(), decision.Wait)
+		}
 		return decision
 	}
 	return fault.Decision{}

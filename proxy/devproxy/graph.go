@@ -2,12 +2,14 @@ package devproxy
 
 import (
 	"cmp"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"retrylint/provider"
 	"retrylint/proxy/fault"
@@ -37,24 +39,41 @@ func (l *loader) graphErrors(section string) (fault.Plan, error) {
 }
 
 func (p *graphErrors) Decide(r fault.Request) fault.Decision {
-	statuses := p.statusesFor(r.Method)
-	if len(statuses) == 0 || p.dice.Float64() >= p.rate {
+	if len(p.statusesFor(r.Method)) == 0 || p.dice.Float64() >= p.rate {
 		return fault.Decision{}
 	}
-	status := statuses[p.dice.IntN(len(statuses))]
-	if status != http.StatusTooManyRequests {
-		text := http.StatusText(status)
-		return fault.Decision{Reply: &mockapi.Reply{
-			Status: status,
-			Header: http.Header{"Content-Type": {"application/json"}},
-			Body:   fmt.Appendf(nil, `{"error":{"code":%q,"message":%q}}`, strings.ReplaceAll(text, " ", ""), text),
-		}}
+	if len(provider.BatchEntries(r.Request)) > 0 {
+		return p.failBatch(r)
 	}
-	if provider.IsBatch(r.Request) {
-		return r.Refuse(mockapi.Refusal{Kind: mockapi.BatchItemThrottled, Wait: p.wait})
+	reply, wait := p.fail(r, r.Method, r.Path())
+	return fault.Decision{Reply: &reply, Wait: wait}
+}
+
+// failBatch fails every item inside a 200, each in a way of its own.
+func (p *graphErrors) failBatch(r fault.Request) (decision fault.Decision) {
+	reply := mockapi.BatchReply(r.Request, func(entry gjson.Result) mockapi.Reply {
+		address, _, _ := strings.Cut(entry.Get("url").Str, "?")
+		item, wait := p.fail(r, strings.ToUpper(entry.Get("method").Str), path.Join(path.Dir(r.Path()), address))
+		decision.Wait = max(decision.Wait, wait)
+		return item
+	})
+	decision.Reply = &reply
+	return decision
+}
+
+// fail picks an error for a request or an item, and holds its path after a 429.
+func (p *graphErrors) fail(r fault.Request, method, address string) (reply mockapi.Reply, wait time.Duration) {
+	statuses := p.statusesFor(method)
+	if len(statuses) == 0 {
+		statuses = p.statusesFor(r.Method)
 	}
-	p.holds.add(r, p.wait)
-	return r.Refuse(mockapi.Refusal{Kind: mockapi.RateLimited, Wait: p.wait})
+	reply = mockapi.GraphError(statuses[p.dice.IntN(len(statuses))])
+	if reply.Status != http.StatusTooManyRequests {
+		return reply, 0
+	}
+	reply.Header.Set("Retry-After", fault.Seconds(p.wait))
+	p.holds.start(r, address, p.wait)
+	return reply, p.wait
 }
 
 func (p *graphErrors) statusesFor(method string) []int {

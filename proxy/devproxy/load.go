@@ -3,18 +3,17 @@
 package devproxy
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"retrylint/proxy/fault"
 )
@@ -32,8 +31,6 @@ type pluginEntry struct {
 	URLsToWatch   []string
 }
 
-type field struct{ Name, Value string }
-
 // A loader holds what the plugins of one file are built from.
 type loader struct {
 	dir      string
@@ -43,12 +40,12 @@ type loader struct {
 	holds    holds
 }
 
-// Load reads a devproxyrc.json and the files that it names. Options override
+// Load reads a devproxyrc file and the files that it names. Options override
 // its rates, waits and limits.
 func Load(path string, options fault.Options) (*Plan, error) {
 	var rc rcFile
 	l := &loader{dir: filepath.Dir(path), options: options, dice: rand.New(rand.NewPCG(options.Seed, 0)), holds: holds{}}
-	if err := readJSON(path, &rc, &l.sections); err != nil {
+	if err := readFile(path, &rc, &l.sections); err != nil {
 		return nil, err
 	}
 	plan := &Plan{filters: rc.FilterByHeaders}
@@ -93,44 +90,24 @@ func (l *loader) plugin(entry pluginEntry) (fault.Plan, error) {
 	return nil, errors.ErrUnsupported
 }
 
-// section overwrites the defaults in settings with a top-level section, if any.
+// section overwrites the defaults in settings with a top-level section, if the
+// plugin names one. With a mistyped name, the defaults might throttle nothing.
 func (l *loader) section(name string, settings any) error {
-	for key, raw := range l.sections {
+	if name == "" {
+		return nil
+	}
+	var sections []string
+	for _, key := range slices.Sorted(maps.Keys(l.sections)) {
+		raw := l.sections[key]
 		if strings.EqualFold(key, name) {
 			return json.Unmarshal(raw, settings)
 		}
+		if bytes.HasPrefix(raw, []byte("{")) {
+			sections = append(sections, strconv.Quote(key))
+		}
 	}
-	return nil
+	return fmt.Errorf("configSection %q is not in the file, which has %s", name, cmp.Or(strings.Join(sections, ", "), "no sections"))
 }
 
 // failureRate returns a plugin's percentage as a share.
 func (l *loader) failureRate(percent float64) float64 { return cmp.Or(l.options.Rate, percent/100) }
-
-// resolve finds a file that a configuration in dir names, in either system's spelling.
-func resolve(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, strings.ReplaceAll(name, `\`, "/"))
-}
-
-// readJSON decodes a file, which may have comments, into each target.
-func readJSON(path string, targets ...any) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	// A comment on the last line needs its line feed.
-	if text, err = hujson.Standardize(append(text, '\n')); err != nil {
-		return fmt.Errorf("%s is not JSON: %w", path, err)
-	}
-	for _, target := range targets {
-		if err := json.Unmarshal(text, target); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return nil
-}

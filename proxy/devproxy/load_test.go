@@ -9,11 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 
+	"retrylint/provider"
 	"retrylint/proxy/fault"
 	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
+	"retrylint/timeline/timelinetest"
 )
 
 const genericRC = `{
@@ -37,13 +40,17 @@ const genericErrorsFile = `{"errors": [
 ]}`
 
 func load(t testing.TB, rc, other string) (*Plan, error) {
+	return loadAs(t, ".json", rc, other)
+}
+
+func loadAs(t testing.TB, ending, rc, other string) (*Plan, error) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"devproxyrc.json": rc, "other.json": other} {
+	for name, text := range map[string]string{"devproxyrc" + ending: rc, "other" + ending: other} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return Load(filepath.Join(dir, "devproxyrc.json"), fault.Options{})
+	return Load(filepath.Join(dir, "devproxyrc"+ending), fault.Options{})
 }
 
 func ask(plan *Plan, address string, second int) string {
@@ -72,7 +79,8 @@ func TestPlugins(t *testing.T) {
 	}{
 		"generic": {genericRC, genericErrorsFile, []step{
 			{0, a + "fine", "pass"}, {0, a + "health", "pass"}, {0, a + "bad", "400"}, {0, a + "slow", "429 3"},
-			{1, a + "fine", "429 2"}, {3, a + "fine", "pass"}, {3, a + "slower", "529 7"}, {3, "https://b.test/bad", "pass"},
+			{1, a + "fine", "429 3"}, {3, a + "fine", "429 3"}, {6, a + "fine", "pass"},
+			{6, a + "slower", "529 7"}, {6, a + "fine", "pass"}, {6, "https://b.test/bad", "pass"},
 		}},
 		"UTF-16 and the old layout": {wide, "\ufeff" + `{"responses":[{"statusCode":503}]}`, []step{{0, a, "503"}}},
 		"window": {only("RateLimitingPlugin", `"rateLimit":6,"warningThresholdPercent":50,"resetTimeWindowSeconds":10`), "", []step{
@@ -112,6 +120,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"<html>", "", "is not JSON"},
 		{`{"plugins":[{"name":"LatencyPlugin"}]}`, "", "enables no plugin"},
 		{`{"plugins":[{"name":"RetryAfterPlugin"}]}`, "", "no urlsToWatch"},
+		{strings.Replace(genericRC, "ERRORS", "erors", 1), "", `configSection "erors" is not in the file, which has "errors"`},
 		{genericRC, "{}", "lists no errors"},
 		{genericRC, `{"responses":[{"statusCode":42}]}`, "statusCode 42"},
 		{genericRC, `{"responses":[{"body":"@absent.txt"}]}`, "absent.txt"},
@@ -122,10 +131,63 @@ func TestErrorsNameTheCause(t *testing.T) {
 	}
 }
 
+const yamlRC = `# Any case will do here too.
+Plugins:
+  - {name: GenericRandomErrorPlugin, enabled: true, configSection: errors}
+urlsToWatch:
+  - "!https://a.test/health"
+  - https://a.test/*
+errors: {errorsFile: other.yml, rate: 100}
+`
+
+const yamlErrors = `shared: &throttle
+  statusCode: 429
+  body: {1: one, until: 2027-01-02}
+errors:
+  - request: {url: "*"}
+    responses:
+      - <<: *throttle
+        headers: [{name: Retry-After, value: 60}]
+`
+
+func TestYAML(t *testing.T) {
+	plan, err := loadAs(t, ".yml", "\ufeff"+strings.ReplaceAll(yamlRC, "\n", "\r\n"), yamlErrors)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := ask(plan, "https://a.test/x", 0) + ", " + ask(plan, "https://a.test/health", 0); got != "429 60, pass" {
+		t.Error(got)
+	}
+	_, err = loadAs(t, ".yml", strings.ReplaceAll(yamlRC, `"`, ""), yamlErrors)
+	if err == nil || !strings.Contains(err.Error(), "line 5: a value that starts with ! needs quotes") {
+		t.Errorf("an exclusion without quotes: %v", err)
+	}
+}
+
+func TestAFailedBatchFailsEveryItem(t *testing.T) {
+	plan, err := load(t, `{"plugins":[{"name":"RetryAfterPlugin"},{"name":"GraphRandomErrorPlugin","configSection":"s","urlsToWatch":["*/$batch"]}],
+		"urlsToWatch":["*"],"s":{"rate":100,"allowedErrors":[429]}}`, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := timelinetest.Request(provider.NewSet(), `POST graph.microsoft.com/v1.0/$batch||{"requests":[{"id":"1","method":"GET","url":"/me?$top=1"},
+		{"id":"2","method":"GET","url":"users/7"},{"id":"3","method":"GET","url":"/sites","dependsOn":["1"]}]}`)
+	reply := plan.Decide(fault.Request{Request: request, Responder: mockapi.For("", request), Now: time.Unix(1000, 0)}).Reply
+	if got := fmt.Sprint(reply.Status, gjson.GetBytes(reply.Body, "responses.#.status")); got != "200 [429,429,424]" {
+		t.Error(got)
+	}
+	for address, want := range map[string]string{"me/events": "429 5", "users": "429 5", "sites": "pass"} {
+		if got := ask(plan, "https://graph.microsoft.com/v1.0/"+address, 1); got != want {
+			t.Errorf("%s: got %q, want %q", address, got, want)
+		}
+	}
+}
+
 func FuzzLoad(f *testing.F) {
-	f.Add(genericRC, genericErrorsFile)
-	f.Fuzz(func(t *testing.T, rc, other string) {
-		if plan, err := load(t, rc, other); err == nil {
+	f.Add(false, genericRC, genericErrorsFile)
+	f.Add(true, yamlRC, yamlErrors)
+	f.Fuzz(func(t *testing.T, isYAML bool, rc, other string) {
+		if plan, err := loadAs(t, map[bool]string{false: ".json", true: ".yml"}[isYAML], rc, other); err == nil {
 			plan.Watches("a.test")
 			ask(plan, "https://a.test/slow", 0)
 		}

@@ -58,7 +58,7 @@ func (p *Plan) Watches(host string) bool {
 func (p *Plan) passesFilters(header timeline.Header) bool {
 	return len(p.filters) == 0 || slices.ContainsFunc(p.filters, func(filter field) bool {
 		value, found := header.Lookup(strings.ToLower(filter.Name))
-		return found && strings.Contains(value, filter.Value)
+		return found && strings.Contains(value, string(filter.Value))
 	})
 }
 

@@ -49,7 +49,7 @@ func (l *loader) rateLimiting(section string) (fault.Plan, error) {
 	if strings.EqualFold(settings.WhenLimitExceeded, "Custom") {
 		path := resolve(l.dir, settings.CustomResponseFile)
 		p.refusal = response{}
-		if err := readJSON(path, &p.refusal); err != nil {
+		if err := readFile(path, &p.refusal); err != nil {
 			return nil, err
 		}
 		if err := p.refusal.prepare(filepath.Dir(path), http.StatusOK); err != nil {
@@ -66,7 +66,7 @@ func (p *rateLimiting) Decide(r fault.Request) fault.Decision {
 	case remaining < 0:
 		decision := p.refusal.decision(left)
 		if decision.Reply.Status == http.StatusTooManyRequests {
-			p.holds.add(r, end.Sub(r.Now))
+			p.holds[holdKey(r.Host, r.Path())] = hold{until: end}
 		}
 		return decision
 	case (p.window.Limit-remaining)*100 < p.window.Limit*p.WarningThresholdPercent:

@@ -43,14 +43,15 @@ func (c *response) decision(wait time.Duration) fault.Decision {
 	var decision fault.Decision
 	header := http.Header{}
 	for _, f := range c.Headers {
-		if suffix, dynamic := strings.CutPrefix(f.Value, "@dynamic"); dynamic {
+		value := string(f.Value)
+		if suffix, dynamic := strings.CutPrefix(value, "@dynamic"); dynamic {
 			decision.Wait = wait
 			if n, err := strconv.ParseUint(strings.TrimPrefix(suffix, "="), 10, 31); err == nil {
 				decision.Wait = time.Duration(n) * time.Second
 			}
-			f.Value = fault.Seconds(decision.Wait)
+			value = fault.Seconds(decision.Wait)
 		}
-		header.Add(f.Name, f.Value)
+		header.Add(f.Name, value)
 	}
 	decision.Reply = &mockapi.Reply{Status: c.StatusCode, Header: header, Body: c.Body}
 	return decision
