@@ -1,6 +1,10 @@
 package provider
 
-import "retrylint/timeline"
+import (
+	"strings"
+
+	"retrylint/timeline"
+)
 
 // A Service is an API, or a family of them, that a request alone gives away.
 type Service uint8
@@ -11,16 +15,19 @@ const (
 	Anthropic
 	AWS
 	AzureStorage
+	Discord
 	GitHub
 	Google
 	Graph
 	GRPC
+	Notion
 	OpenAI
 	// OpenAICompatible is another host with the same API.
 	OpenAICompatible
 	OTLP
 	Slack
 	Stripe
+	Telegram
 )
 
 // services are tried in order.
@@ -38,6 +45,9 @@ var services = []struct {
 	{OpenAICompatible, isOpenAIShaped},
 	{AzureStorage, isAzureStorageRequest},
 	{Slack, isSlackRequest},
+	{Discord, func(r *timeline.Request) bool { return discord.serves(r.Host) && strings.HasPrefix(r.Target, "/api/") }},
+	{Notion, func(r *timeline.Request) bool { return r.Host == "api.notion.com" || r.Header.Has("notion-version") }},
+	{Telegram, func(r *timeline.Request) bool { _, isTelegram := telegramMethod(r); return isTelegram }},
 	{Graph, isGraphRequest},
 	{Stripe, isStripeRequest},
 }

@@ -68,7 +68,7 @@ var serviceSDKs = []Library{
 	{
 		Name: "otel-python", Source: "opentelemetry-exporter-otlp 1.40.0", Tokens: []string{"otel-otlp-exporter-python/"},
 		Jitters: true, Attempts: 6, Waits: growing(1, 2, 32).times(0.8, 1.2),
-		Shortfalls: []Shortfall{{does: ignoresHints.does, fix: "Export to a collector near by, and let that one retry."}},
+		Shortfalls: []Shortfall{{does: ignoresHints.does, fix: "Export to a local collector, and let that one retry."}},
 	},
 	{Name: "otel-go", Source: "otlptracegrpc 1.48.0, for the name alone", Tokens: []string{"otel otlp exporter go/"}},
 	{

@@ -44,7 +44,7 @@ func succeedAsAzureStorage(c call) Reply {
 	query, _ := url.ParseQuery(c.Query())
 	switch component := query.Get("comp"); {
 	case isFetch(c.Request):
-		reply.setXML("<EnumerationResults><Containers/><Blobs/><NextMarker/></EnumerationResults>")
+		reply.setXML(`<EnumerationResults ServiceEndpoint="" ContainerName=""><Containers/><Blobs/><NextMarker/></EnumerationResults>`)
 	case c.Method == http.MethodDelete, c.Header.Has("x-ms-copy-source") && component == "":
 		reply.Status = http.StatusAccepted
 	case !slices.Contains([]string{"metadata", "properties", "acl", "tier"}, component):

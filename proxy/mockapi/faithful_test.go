@@ -28,6 +28,7 @@ func TestEachAPIHasOnlyItsOwnRefusals(t *testing.T) {
 		"POST dynamodb.us-east-1.amazonaws.com/": "bare 503",
 		"GET lambda.us-east-1.amazonaws.com/x":   "hint bare 503 window",
 		"POST slack.com/api/auth.test":           "hint 503+hint 503 window",
+		"POST a.test/bot1:k/sendMessage":         "hint 503 window 401",
 		otlpCall:                                 "hint bare 503+hint 503 window 401",
 	} {
 		var has []string

@@ -44,7 +44,7 @@ func wantsNoJSON(request *timeline.Request) bool {
 	if strings.Contains(accept, "json") {
 		return false
 	}
-	callsAPI := apiAddress.MatchString(request.Host+path.Dir(address)) || scriptEnding.MatchString(address) || strings.HasPrefix(address, "/bot")
+	callsAPI := apiAddress.MatchString(request.Host+path.Dir(address)) || scriptEnding.MatchString(address)
 	return hasSegment(request, "download", "raw") || anyEnding.MatchString(address) && !callsAPI
 }
 

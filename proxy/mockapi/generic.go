@@ -17,7 +17,7 @@ var genericResponder = Responder{
 	services: []provider.Service{provider.Unknown},
 	refuse: func(_ *timeline.Request, refusal Refusal, reply *Reply) {
 		message := http.StatusText(reply.Status)
-		code := strings.ReplaceAll(strings.ToLower(message), " ", "_")
+		code := snakeCase(message)
 		switch refusal.Kind {
 		case Unauthorized:
 			reply.Header.Set("WWW-Authenticate", invalidToken)

@@ -111,3 +111,9 @@ func lacksQuotaAndDates(_ *timeline.Request, refusal Refusal) bool {
 func lacksQuotaAndHints(_ *timeline.Request, refusal Refusal) bool {
 	return refusal.hinted() || refusal.Kind == OutOfQuota
 }
+
+// hintsOnEvery429Alone is for one that says it with each throttle, and with nothing else.
+func hintsOnEvery429Alone(request *timeline.Request, refusal Refusal) bool {
+	throttles := refusal.Kind == RateLimited || refusal.Kind == WindowSpent || refusal.Kind == BatchItemThrottled
+	return lacksQuotaAndDates(request, refusal) || throttles != refusal.hinted()
+}

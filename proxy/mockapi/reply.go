@@ -49,10 +49,12 @@ func streamReply(events ...string) Reply {
 }
 
 func (r *Reply) setXML(body string) {
-	r.Header.Set("Content-Type", "text/xml")
+	r.Header.Set("Content-Type", "application/xml")
 	r.Body = []byte(body)
 }
 
 func xmlError(code, message string) string {
 	return fmt.Sprintf("<Error><Code>%s</Code><Message>%s</Message></Error>", code, message)
 }
+
+func snakeCase(words string) string { return strings.ReplaceAll(strings.ToLower(words), " ", "_") }

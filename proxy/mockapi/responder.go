@@ -40,8 +40,8 @@ type call struct {
 }
 
 var responders = []*Responder{
-	&anthropicResponder, &awsResponder, &azureStorageResponder, &genericResponder, &gitHubResponder, &googleResponder,
-	&graphResponder, &grpcResponder, &openAIResponder, &otlpResponder, &slackResponder, &stripeResponder,
+	&anthropicResponder, &awsResponder, &azureStorageResponder, &discordResponder, &genericResponder, &gitHubResponder, &googleResponder,
+	&graphResponder, &grpcResponder, &notionResponder, &openAIResponder, &otlpResponder, &slackResponder, &stripeResponder, &telegramResponder,
 }
 
 // Names returns the names that For knows, in order.

@@ -51,10 +51,13 @@ var chosenBy = map[string]string{
 	"POST slack.com/api/chat.postMessage":                                    "slack",
 	"POST a.test/v1/traces|Content-Type: application/x-protobuf":             "otlp",
 	`POST a.test/v1/logs||{"resourceLogs":[]}`:                               "otlp",
-	otlpCall:                         "otlp",
-	"POST api.stripe.com/v1/charges": "stripe",
-	"POST a.test/p.S/M|Content-Type: application/grpc":          "grpc",
-	"POST a.test/p.S/M|Content-Type: application/grpc-web-text": "grpc",
+	"GET api.notion.com/v1/users/me":                                         "notion",
+	"POST discord.com/api/v10/channels/1/messages":                           "discord",
+	"POST a.test/bot1:k/sendMessage":                                         "telegram",
+	otlpCall:                                                                 "otlp",
+	"POST api.stripe.com/v1/charges":                                         "stripe",
+	"POST a.test/p.S/M|Content-Type: application/grpc":                       "grpc",
+	"POST a.test/p.S/M|Content-Type: application/grpc-web-text":              "grpc",
 }
 
 func readBack(t *testing.T, request *timeline.Request, reply Reply) provider.Reading {
