@@ -18,28 +18,31 @@ func (v Variable) Export() string {
 	return "export " + v.Name + "='" + strings.ReplaceAll(v.Value, "'", `'\''`) + "'"
 }
 
-// Environment returns the variables that send each runtime's traffic to the
-// proxy at a host:port address, and make it accept the proxy's certificate.
-func Environment(address string, trust *Trust) []Variable {
-	var env []Variable
-	// The proxy itself honours the user's NO_PROXY when it forwards.
-	for _, v := range []Variable{{"HTTP_PROXY", "http://" + address}, {"HTTPS_PROXY", "http://" + address}, {"ALL_PROXY", "http://" + address}, {"NO_PROXY", ""}} {
-		env = append(env, v, Variable{strings.ToLower(v.Name), v.Value})
+func withVariables(env []string, variables []Variable) []string {
+	for _, variable := range variables {
+		env = append(env, variable.Name+"="+variable.Value)
 	}
-	for _, name := range bundleVariables {
-		env = append(env, Variable{name, trust.bundle()})
-	}
-	return append(env,
-		Variable{nodeVariable, trust.nodeExtras()},
-		Variable{"NODE_USE_ENV_PROXY", "1"},
-		Variable{"JAVA_TOOL_OPTIONS", javaOptions(address, trust)})
+	return env
 }
 
-// javaOptions come after the user's own, since the last of a name wins.
-func javaOptions(address string, trust *Trust) string {
+// proxyVariables name the proxy at a host:port address to each runtime.
+func proxyVariables(address, noProxy string, trust trust) []Variable {
+	var env []Variable
+	for _, v := range []Variable{{"HTTP_PROXY", "http://" + address}, {"HTTPS_PROXY", "http://" + address}, {"ALL_PROXY", "http://" + address}, {"NO_PROXY", noProxy}} {
+		env = append(env, v, Variable{strings.ToLower(v.Name), v.Value})
+	}
+	// Java's options come after the user's own, since the last of a name wins.
+	// It sends us even what NO_PROXY lists, and the proxy passes that on.
 	host, port, _ := net.SplitHostPort(address)
-	return strings.TrimSpace(fmt.Sprintf(
-		`%[1]s -Dhttp.proxyHost=%[2]s -Dhttp.proxyPort=%[3]s -Dhttps.proxyHost=%[2]s -Dhttps.proxyPort=%[3]s -Dhttp.nonProxyHosts= `+
-			`-Djavax.net.ssl.trustStore="%[4]s" -Djavax.net.ssl.trustStoreType=PKCS12`,
-		os.Getenv("JAVA_TOOL_OPTIONS"), host, port, trust.javaStore()))
+	java := fmt.Sprintf(`-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s -Dhttp.nonProxyHosts= `+
+		`-Djavax.net.ssl.trustStore="%[3]s" -Djavax.net.ssl.trustStoreType=PKCS12`, host, port, trust.javaStore())
+	return append(env, Variable{"NODE_USE_ENV_PROXY", "1"}, extended("JAVA_TOOL_OPTIONS", " ", java))
+}
+
+// extended adds an item to the end of a list that the user may have set.
+func extended(name, separator, item string) Variable {
+	if own := os.Getenv(name); own != "" {
+		item = own + separator + item
+	}
+	return Variable{name, item}
 }

@@ -7,7 +7,31 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"retrylint/timeline"
 )
+
+// A fakeProxy diverts every connection to one port.
+type fakeProxy struct{ port uint16 }
+
+func (*fakeProxy) Address() string                         { return "127.0.0.1:8000" }
+func (*fakeProxy) Certificate() *x509.Certificate          { return &x509.Certificate{Raw: []byte("ours")} }
+func (*fakeProxy) NoProxy(bool) string                     { return "" }
+func (p *fakeProxy) Divert(string, uint16) (uint16, error) { return p.port, nil }
+func (*fakeProxy) Admit(string, string, uint16) bool       { return false }
+
+func newInterceptor(t *testing.T, options Options, proxy Proxy) *Interceptor {
+	t.Helper()
+	interceptor, err := NewInterceptor(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(interceptor.Close)
+	if err := interceptor.Attach(proxy); err != nil {
+		t.Fatal(err)
+	}
+	return interceptor
+}
 
 func TestEnvironmentKeepsTheUsersRootsButNoKey(t *testing.T) {
 	corporate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: []byte("corporate")})
@@ -18,15 +42,12 @@ func TestEnvironmentKeepsTheUsersRootsButNoKey(t *testing.T) {
 	t.Setenv("REQUESTS_CA_BUNDLE", path)
 	t.Setenv("NODE_EXTRA_CA_CERTS", path)
 	t.Setenv("JAVA_TOOL_OPTIONS", "-Xmx1g")
-	trust, err := NewTrust(&x509.Certificate{Raw: []byte("ours")})
-	if err != nil {
-		t.Fatal(err)
-	}
+	interceptor := newInterceptor(t, Options{}, &fakeProxy{})
 	env := map[string]string{}
-	for _, variable := range Environment("127.0.0.1:8000", trust) {
+	for _, variable := range interceptor.Environment() {
 		env[variable.Name] = variable.Value
 	}
-	ours, _ := os.ReadFile(trust.Certificate())
+	ours, _ := os.ReadFile(interceptor.Certificate())
 	for _, name := range []string{"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {
 		bundle, _ := os.ReadFile(env[name])
 		if text := string(bundle); !strings.Contains(text, string(corporate)) || !strings.HasSuffix(text, string(ours)) || strings.Contains(text, "PRIVATE") {
@@ -36,15 +57,15 @@ func TestEnvironmentKeepsTheUsersRootsButNoKey(t *testing.T) {
 	if env["http_proxy"] != "http://127.0.0.1:8000" || !strings.HasPrefix(env["JAVA_TOOL_OPTIONS"], "-Xmx1g -Dhttp.proxyHost=127.0.0.1") {
 		t.Errorf("got %v", env)
 	}
-	trust.Remove()
-	if _, err := os.Stat(filepath.Dir(trust.Certificate())); err == nil {
+	interceptor.Close()
+	if _, err := os.Stat(filepath.Dir(interceptor.Certificate())); err == nil {
 		t.Error("the files were left behind")
 	}
 }
 
 func TestAdviceFitsTheRuntime(t *testing.T) {
 	for _, args := range [][]string{{"/usr/bin/python3.12", "app"}, {"./app.py"}, {"sh", "-c", "cd app && pytest -q"}} {
-		if got := BypassAdvice(args); len(got) != 2 || !strings.HasPrefix(got[0], "Python") {
+		if got := BypassAdvice(args, timeline.Variables); len(got) != 2 || !strings.HasPrefix(got[0], "Python") {
 			t.Errorf("for %q: %q", args, got)
 		}
 	}

@@ -5,6 +5,7 @@ package launch
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 
@@ -38,56 +39,30 @@ func (p *Process) Signal(received os.Signal) {
 	if p.sharesTerminal && (signal == syscall.SIGINT || signal == syscall.SIGQUIT) {
 		return
 	}
-	signalAll(p.ownTargets(), signal)
-}
-
-// Stop ends the command and what it started, by force if asking is not
-// enough. After the command's own exit it ends what was left in its group.
-func (p *Process) Stop() {
-	targets := p.ownTargets()
-	if p.running() {
-		// Children may have left the group, or share ours.
-		for _, pid := range descendants(p.cmd.Process.Pid) {
-			// Its own group, if it leads one, holds what it starts from now on.
-			targets = append(targets, pid, -pid)
-		}
-	}
-	if signalAll(targets, syscall.SIGTERM) {
-		// A wrapping shell dies at once, and its children still need their time.
-		const exists = syscall.Signal(0)
-		for end := time.Now().Add(gracePeriod); signalAll(targets, exists) && time.Now().Before(end); {
-			time.Sleep(10 * time.Millisecond)
-		}
-		signalAll(targets, syscall.SIGKILL)
-	}
-	<-p.exited
-}
-
-// ownTargets names the command for kill(2), to which a group is negative.
-func (p *Process) ownTargets() []int {
 	switch {
 	case !p.sharesTerminal:
-		return []int{-p.cmd.Process.Pid}
+		_ = syscall.Kill(-p.pid, signal)
 	case p.running():
-		return []int{p.cmd.Process.Pid}
+		_ = syscall.Kill(p.pid, signal)
 	}
-	return nil
 }
 
-func signalAll(targets []int, signal syscall.Signal) (reachedAny bool) {
-	for _, target := range targets {
-		reachedAny = syscall.Kill(target, signal) == nil || reachedAny
+// askToEnd sends each process one SIGTERM, and gives them time.
+func (p *Process) askToEnd() {
+	members := p.family.members()
+	targets := map[int]bool{}
+	for _, pid := range members {
+		// A whole group, which is negative, also takes in what was started just now.
+		if group, err := unix.Getpgid(pid); err == nil && (group == p.pid || slices.Contains(members, group)) {
+			pid = -group
+		}
+		targets[pid] = true
 	}
-	return reachedAny
-}
-
-func descendants(root int) []int {
-	children := childrenByParent()
-	family := []int{root}
-	for i := 0; i < len(family); i++ {
-		parent := family[i]
-		family = append(family, children[parent]...)
-		delete(children, parent)
+	for target := range targets {
+		_ = syscall.Kill(target, syscall.SIGTERM)
 	}
-	return family[1:]
+	// A wrapping shell dies at once, and its children still need their time.
+	for end := time.Now().Add(gracePeriod); len(members) > 0 && time.Now().Before(end); members = p.family.members() {
+		time.Sleep(10 * time.Millisecond)
+	}
 }

@@ -3,9 +3,7 @@ package launch
 import (
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
-	"time"
 )
 
 // Signals are those that would end retrylint, and that it catches in order to
@@ -28,15 +26,5 @@ func (p *Process) Signal(received os.Signal) {
 	}
 }
 
-// Stop ends the command and what it started.
-func (p *Process) Stop() {
-	if p.running() {
-		_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.cmd.Process.Pid)).Run()
-	}
-	select {
-	case <-p.exited:
-	case <-time.After(gracePeriod):
-		_ = p.cmd.Process.Kill()
-		<-p.exited
-	}
-}
+// askToEnd does nothing, since Windows has no way to ask.
+func (*Process) askToEnd() {}

@@ -1,12 +1,14 @@
 package launch
 
 import (
+	"cmp"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 
 	pkcs12 "software.sslmate.com/src/go-pkcs12"
@@ -15,11 +17,14 @@ import (
 // bundleVariables replace a runtime's roots with those of one PEM file.
 var bundleVariables = []string{
 	"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE",
-	"GIT_SSL_CAINFO", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "DENO_CERT",
+	"GIT_SSL_CAINFO", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "DENO_CERT", "HTTPLIB2_CA_CERTS",
+	"npm_config_cafile", "NPM_CONFIG_CAFILE", "PIP_CERT", "CARGO_HTTP_CAINFO", "NIX_SSL_CERT_FILE", "CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE",
 }
 
 // nodeVariable adds to Node's roots, so its file stays small and quick to load.
 const nodeVariable = "NODE_EXTRA_CA_CERTS"
+
+const wgetVariable, phpVariable = "SYSTEM_WGETRC", "PHP_INI_SCAN_DIR"
 
 const certificateType = "CERTIFICATE"
 
@@ -30,40 +35,43 @@ var systemBundles = []string{
 	"/etc/ssl/cert.pem",                  // macOS, the BSDs
 }
 
-// Trust is a temporary folder of files that make runtimes accept the proxy's
-// certificate beside those that they accept already. It holds no key.
-type Trust struct{ dir string }
+// trust is a folder of files that make runtimes accept the proxy's certificate
+// beside those that they accept already.
+type trust struct{ dir string }
 
-// NewTrust writes the files for a certificate authority.
-func NewTrust(authority *x509.Certificate) (*Trust, error) {
-	dir, err := os.MkdirTemp("", "retrylint-")
-	if err != nil {
-		return nil, fmt.Errorf("cannot write the proxy's certificate: %w", err)
-	}
-	trust := &Trust{dir}
+func (t trust) certificate() string { return filepath.Join(t.dir, "retrylint-ca.pem") }
+func (t trust) bundle() string      { return filepath.Join(t.dir, "bundle.pem") }
+func (t trust) nodeExtras() string  { return filepath.Join(t.dir, "node.pem") }
+func (t trust) javaStore() string   { return filepath.Join(t.dir, "java.p12") }
+func (t trust) wgetrc() string      { return filepath.Join(t.dir, "wgetrc") }
+
+func (t trust) write(authority *x509.Certificate) error {
 	ours := &pem.Block{Type: certificateType, Bytes: authority.Raw}
 	roots := append(currentRoots(), ours)
-	err = errors.Join(
-		writeCertificates(trust.Certificate(), ours),
-		writeCertificates(trust.bundle(), roots...),
-		writeCertificates(trust.nodeExtras(), append(readCertificates(os.Getenv(nodeVariable)), ours)...),
-		writeJavaStore(trust.javaStore(), roots))
-	if err != nil {
-		trust.Remove()
-		return nil, fmt.Errorf("cannot write the proxy's certificate: %w", err)
-	}
-	return trust, nil
+	// Ours stands in for the system's file, which may hold a password.
+	wgetrc, _ := os.ReadFile(cmp.Or(os.Getenv(wgetVariable), "/etc/wgetrc"))
+	return errors.Join(
+		writeCertificates(t.certificate(), ours),
+		writeCertificates(t.bundle(), roots...),
+		writeCertificates(t.nodeExtras(), append(readCertificates(os.Getenv(nodeVariable)), ours)...),
+		writeJavaStore(t.javaStore(), roots),
+		os.WriteFile(t.wgetrc(), fmt.Appendf(wgetrc, "\nca_certificate = %s\n", t.bundle()), 0o600),
+		os.WriteFile(filepath.Join(t.dir, "php.ini"), fmt.Appendf(nil, "curl.cainfo='%[1]s'\nopenssl.cafile='%[1]s'\n", t.bundle()), 0o644))
 }
 
-// Certificate is the path of the authority's certificate alone.
-func (t *Trust) Certificate() string { return filepath.Join(t.dir, "retrylint-ca.pem") }
-
-func (t *Trust) bundle() string     { return filepath.Join(t.dir, "bundle.pem") }
-func (t *Trust) nodeExtras() string { return filepath.Join(t.dir, "node.pem") }
-func (t *Trust) javaStore() string  { return filepath.Join(t.dir, "java.p12") }
-
-// Remove deletes the files.
-func (t *Trust) Remove() { _ = os.RemoveAll(t.dir) }
+func (t trust) variables() []Variable {
+	var env []Variable
+	for _, name := range bundleVariables {
+		env = append(env, Variable{name, t.bundle()})
+	}
+	return append(env,
+		Variable{nodeVariable, t.nodeExtras()},
+		Variable{wgetVariable, t.wgetrc()},
+		// An empty entry in this list stands for PHP's own folder.
+		Variable{phpVariable, os.Getenv(phpVariable) + string(os.PathListSeparator) + t.dir},
+		// From Go 1.27, this has SSL_CERT_FILE read on macOS and Windows.
+		extended("GODEBUG", ",", "x509sslcertoverrideplatform=1"))
+}
 
 // currentRoots joins the system's bundle and those that the user has named,
 // which tunnelled hosts still need.
@@ -76,13 +84,30 @@ func currentRoots() []*pem.Block {
 			break
 		}
 	}
+	named := npmBundles()
 	for _, name := range bundleVariables {
-		if path := os.Getenv(name); !seen[path] {
+		named = append(named, os.Getenv(name))
+	}
+	for _, path := range named {
+		if !seen[path] {
 			seen[path] = true
 			roots = append(roots, readCertificates(path)...)
 		}
 	}
 	return roots
+}
+
+// npmBundles returns each cafile of npm's settings, which our variable overrides.
+func npmBundles() (paths []string) {
+	home, _ := os.UserHomeDir()
+	for _, dir := range []string{".", home} {
+		if settings, err := os.ReadFile(filepath.Join(dir, ".npmrc")); err == nil {
+			for _, match := range regexp.MustCompile(`(?m)^\s*cafile\s*=\s*"?([^"\r\n]*[^"\s])`).FindAllSubmatch(settings, -1) {
+				paths = append(paths, string(match[1]))
+			}
+		}
+	}
+	return paths
 }
 
 // readCertificates leaves out the rest of a PEM file, which may hold a private key.

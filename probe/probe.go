@@ -14,6 +14,7 @@ import (
 	"retrylint/probe/trial"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
+	"retrylint/timeline"
 )
 
 const defaultTimeout, thoroughTimeout = time.Minute, 10 * time.Minute
@@ -25,7 +26,8 @@ type Probe struct {
 	Scenarios []fault.Scenario
 	Faults    fault.Options
 	// Proxy lacks its Plan, which each scenario sets.
-	Proxy proxy.Options
+	Proxy     proxy.Options
+	Intercept timeline.InterceptMethod
 
 	NewAnalyzer func() *analyze.Analyzer
 	// Sift returns the findings that count, given ignores and the baseline.
@@ -66,6 +68,7 @@ func (p *Probe) Run() (*Result, error) {
 		fmt.Fprintf(p.Progress, "%-9s %s\n", row.Result, row.Behaviour)
 		result.add(row)
 		result.tally(outcome.Result)
+		result.Interception.Merge(outcome.Interception)
 		seen.add(outcome)
 		result.note(outcome.Notices()...)
 		if gaveUp(scenario, outcome) {
@@ -102,7 +105,7 @@ func (p *Probe) try(scenario fault.Scenario) (*trial.Outcome, *lastOutput, error
 	faults := p.Faults
 	// With a window of one, any command that makes two requests is tested.
 	faults.Limit = cmp.Or(faults.Limit, 1)
-	setup := trial.Setup{Proxy: p.Proxy, Analyzer: p.NewAnalyzer()}
+	setup := trial.Setup{Proxy: p.Proxy, Analyzer: p.NewAnalyzer(), Intercept: p.Intercept}
 	setup.Proxy.Plan = scenario.Plan(faults)
 	if p.Proxy.Replay != nil {
 		p.Proxy.Replay.Rewind()

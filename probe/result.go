@@ -17,6 +17,8 @@ type Result struct {
 	Total analyze.Result
 	// Unchecked says why the probe was not finished or tested nothing, or is "".
 	Unchecked string
+	// Interception is that of all runs together.
+	Interception timeline.Interception
 }
 
 func (r *Result) add(row scorecard.Scenario) {

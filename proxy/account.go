@@ -3,23 +3,26 @@ package proxy
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
+
+	"retrylint/timeline"
 )
 
-// maxLedgerHosts bounds the hosts that an Account can name.
+// maxLedgerHosts bounds the hosts that each list of an Account can name.
 const maxLedgerHosts = 1000
 
 // An Account is what a proxy met beside the exchanges that it recorded.
 type Account struct {
-	// Distrusting are the hosts for which a client broke off the TLS handshake
-	// and never sent a request.
+	// Distrusting are the hosts for which some client rejected our certificate.
 	Distrusting []string
-	// Silent are the hosts for which a client finished the handshake and never
-	// sent a request, as Node does when it rejects a certificate, and as a
-	// browser does when it connects ahead.
+	// Silent are the hosts that got no request, though a client connected in TLS.
 	Silent []string
-	// OutOfScope are the hosts whose traffic was not looked at.
+	// OutOfScope are the hosts whose traffic was not looked at, whether it was
+	// passed through or got a made-up answer.
 	OutOfScope []string
+	// Unread lists what went by unread. Its Method is not the proxy's to know.
+	Unread timeline.Interception
 	// Unreachable says why requests could not be forwarded, one host to a line.
 	Unreachable []string
 	// NotReplayed are the hosts with a request that Replay had no answer to.
@@ -28,29 +31,36 @@ type Account struct {
 	HeldWrites int
 }
 
-// A contact is how far clients got with a host. Later ones outrank earlier.
-type contact uint8
+// A listing is one thing that can be said of a host.
+type listing uint8
 
 const (
-	shookHands contact = iota
-	brokeOffHandshake
+	requested listing = iota
+	distrusting
+	silent
 	outOfScope
-	sentRequest
+	passedThrough
+	relayed
+	refused
+	loopback
+	notReplayed
+	// portInUse holds no hosts, but the ports of diverted connections.
+	portInUse
+	listings
 )
 
 // A ledger gathers an Account from any goroutine.
 type ledger struct {
-	mu          sync.Mutex
-	contacts    map[string]contact
-	failures    map[string]string
-	notReplayed map[string]bool
-	heldWrites  int
+	mu         sync.Mutex
+	lists      [listings]map[string]bool
+	failures   map[string]string
+	heldWrites int
 }
 
-func (l *ledger) reached(host string, stage contact) {
+func (l *ledger) add(list listing, host string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	setBounded(&l.contacts, host, max(stage, l.contacts[host]))
+	setBounded(&l.lists[list], host, true)
 }
 
 func (l *ledger) failed(host, cause string) {
@@ -59,11 +69,7 @@ func (l *ledger) failed(host, cause string) {
 	setBounded(&l.failures, host, cause)
 }
 
-func (l *ledger) missedReplay(host string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	setBounded(&l.notReplayed, host, true)
-}
+func (l *ledger) missedReplay(host string) { l.add(notReplayed, host) }
 
 func (l *ledger) heldWrite() {
 	l.mu.Lock()
@@ -71,28 +77,47 @@ func (l *ledger) heldWrite() {
 	l.heldWrites++
 }
 
-func setBounded[V any](byHost *map[string]V, host string, value V) {
-	if *byHost == nil {
-		*byHost = map[string]V{}
+func setBounded[K comparable, V any](all *map[K]V, key K, value V) {
+	if *all == nil {
+		*all = map[K]V{}
 	}
-	if _, known := (*byHost)[host]; known || len(*byHost) < maxLedgerHosts {
-		(*byHost)[host] = value
+	if _, known := (*all)[key]; known || len(*all) < maxLedgerHosts {
+		(*all)[key] = value
 	}
 }
 
 func (l *ledger) account() Account {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var hosts [sentRequest + 1][]string
-	for _, host := range slices.Sorted(maps.Keys(l.contacts)) {
-		hosts[l.contacts[host]] = append(hosts[l.contacts[host]], host)
-	}
 	account := Account{
-		Distrusting: hosts[brokeOffHandshake], Silent: hosts[shookHands], OutOfScope: hosts[outOfScope],
-		NotReplayed: slices.Sorted(maps.Keys(l.notReplayed)), HeldWrites: l.heldWrites,
+		Distrusting: l.sorted(distrusting),
+		Silent:      slices.DeleteFunc(l.sorted(silent), func(host string) bool { return l.lists[requested][host] || l.lists[distrusting][host] }),
+		OutOfScope:  l.sorted(outOfScope, passedThrough),
+		Unread: timeline.Interception{
+			PassedThrough: l.sorted(passedThrough), Loopback: l.sorted(loopback),
+			Relayed: slices.DeleteFunc(l.sorted(relayed), l.isRouteCheck), Refused: slices.DeleteFunc(l.sorted(refused), l.isRouteCheck),
+		},
+		NotReplayed: l.sorted(notReplayed), HeldWrites: l.heldWrites,
 	}
 	for _, host := range slices.Sorted(maps.Keys(l.failures)) {
 		account.Unreachable = append(account.Unreachable, host+": "+l.failures[host])
 	}
 	return account
+}
+
+func (l *ledger) sorted(lists ...listing) (hosts []string) {
+	for _, list := range lists {
+		hosts = slices.AppendSeq(hosts, maps.Keys(l.lists[list]))
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
+}
+
+// isRouteCheck recognises a UDP socket that sent nothing. To rank the addresses
+// of a name, resolvers connect one to each: at the port that TCP is about to
+// use, or at 0 or 65535.
+func (l *ledger) isRouteCheck(destination string) bool {
+	address, isUDP := strings.CutSuffix(destination, "/udp")
+	_, port := timeline.SplitHost(address)
+	return isUDP && (l.lists[portInUse][port] || port == "0" || port == "65535")
 }

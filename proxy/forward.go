@@ -3,8 +3,9 @@ package proxy
 import (
 	"io"
 	"net/http"
-	"net/http/httptrace"
 	"net/http/httputil"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,17 +27,15 @@ func (t *transaction) forward() {
 	}
 	forwarder := httputil.ReverseProxy{
 		Rewrite:        t.address,
-		Transport:      t.server.upstream.transportFor(&t.record.Exchange),
+		Transport:      t.server.upstream.transportFor(t.route, &t.record.Exchange),
 		ModifyResponse: t.observe,
 		ErrorHandler:   t.upstreamFailed,
 		FlushInterval:  flushInterval,
 		BufferPool:     buffers,
 		ErrorLog:       forwarderLog,
 	}
-	request := t.r.WithContext(httptrace.WithClientTrace(t.r.Context(), &httptrace.ClientTrace{
-		GetConn: func(string) { t.connected.Store(false) },
-		GotConn: func(httptrace.GotConnInfo) { t.connected.Store(true) },
-	}))
+	request := t.r.WithContext(t.delivery.follow(t.r.Context()))
+	defer t.delivery.cancel(nil)
 	request.Body = io.NopCloser(t.record.upload)
 	forwarder.ServeHTTP(t.w, request)
 }
@@ -45,7 +44,7 @@ func (t *transaction) forward() {
 // for the sake of servers that trust it.
 func (t *transaction) address(request *httputil.ProxyRequest) {
 	out := request.Out
-	out.URL = t.destination
+	out.URL = t.exactURL()
 	if t.reversed {
 		out.Host = ""
 	}
@@ -61,7 +60,28 @@ func (t *transaction) address(request *httputil.ProxyRequest) {
 	}
 }
 
+// exactURL makes the transport send the path as it came, where it would escape it anew.
+func (t *transaction) exactURL() *url.URL {
+	exact := *t.destination
+	path := t.record.Request.Path()
+	if path == exact.EscapedPath() {
+		return &exact
+	}
+	exact.Opaque = path
+	// Only a whole URL gets through a proxy, or can have two slashes begin its path.
+	if next, _ := t.server.upstream.nextProxy(t.route, &exact); strings.HasPrefix(path, "//") || next != nil && exact.Scheme == "http" {
+		exact.Opaque = "//" + t.record.Request.Host + path
+	}
+	return &exact
+}
+
+// refusalsOfCertificate are what servers answer that leave the matter to HTTP.
+var refusalsOfCertificate = []int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, 496}
+
 func (t *transaction) observe(response *http.Response) error {
+	if slices.Contains(refusalsOfCertificate, response.StatusCode) && t.server.upstream.askedForCertificate(t.route.authority) {
+		t.server.ledger.failed(t.record.Request.Host, certificateAdvice(t.route.authority))
+	}
 	plan := t.sendHead(response.StatusCode, response.Header)
 	if plan == (timeline.BodyPlan{}) || response.StatusCode == http.StatusSwitchingProtocols {
 		t.record.Response.Body.Size = max(response.ContentLength, 0)
@@ -78,11 +98,12 @@ func (t *transaction) observe(response *http.Response) error {
 // upstreamFailed drops the client's connection if the server may have seen the
 // request, and otherwise explains the failure in a 502.
 func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err error) {
-	if t.r.Context().Err() != nil || t.record.Received != 0 {
+	if t.r.Context().Err() != nil || t.record.Received != 0 || t.record.upload.isWithheld() {
 		panic(http.ErrAbortHandler)
 	}
-	t.server.ledger.failed(t.record.Request.Host, cause(err))
-	if t.connected.Load() {
+	why := t.server.upstream.explain(t.route.authority, err)
+	t.server.ledger.failed(t.record.Request.Host, why)
+	if t.delivery.mayHaveArrived() && !isAlert(err) {
 		t.record.fail(timeline.Dropped)
 		panic(http.ErrAbortHandler)
 	}
@@ -91,6 +112,6 @@ func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err
 	t.reply(mockapi.Reply{
 		Status: http.StatusBadGateway,
 		Header: http.Header{"Content-Type": {"text/plain; charset=utf-8"}},
-		Body:   []byte("retrylint could not reach " + t.record.Request.Host + ": " + cause(err) + "\n"),
+		Body:   []byte("retrylint could not reach " + t.record.Request.Host + ": " + why + "\n"),
 	})
 }

@@ -1,12 +1,10 @@
 package proxy
 
 import (
-	"cmp"
 	"maps"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"retrylint/provider"
@@ -29,10 +27,10 @@ type transaction struct {
 	destination *url.URL
 	// reversed says that the client addressed the proxy in place of the target.
 	reversed bool
+	route    route
 	record   record
 	decision fault.Decision
-	// connected says that the forwarder has a connection to the server.
-	connected atomic.Bool
+	delivery delivery
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -46,45 +44,29 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	t := &transaction{server: s, w: w, r: r}
-	if t.destination, t.reversed = s.destinationOf(r); t.destination == nil {
+	if !t.findDestination() {
 		http.Error(w, "retrylint is a proxy: name it in HTTPS_PROXY, or start it with --target.", http.StatusBadRequest)
 		return
 	}
+	if client := connectionOf(r).tlsClient; client != (tlsClient{}) {
+		s.activity.change(client, 1, s.recorder.now())
+		defer func() { s.activity.change(client, -1, s.recorder.now()) }()
+	}
 	t.serve()
-}
-
-// destinationOf returns nil for a request to the proxy itself without a target.
-func (s *Server) destinationOf(r *http.Request) (destination *url.URL, reversed bool) {
-	conn, to := connectionOf(r), *r.URL
-	if conn.authority != "" {
-		to.Scheme, to.Host = "http", conn.authority
-		if conn.secure {
-			to.Scheme = "https"
-		}
-	}
-	if to.Host != "" && !s.isOwnAddress(to.Host) {
-		return &to, false
-	}
-	target := s.options.Target
-	if target == nil {
-		return nil, false
-	}
-	to.Scheme, to.Host = target.Scheme, target.Host
-	to.Path, to.RawPath = strings.TrimSuffix(target.Path, "/")+to.Path, strings.TrimSuffix(target.EscapedPath(), "/")+to.EscapedPath()
-	return &to, true
 }
 
 func (t *transaction) serve() {
 	options := &t.server.options
 	request := t.describe()
-	conn, watched := connectionOf(t.r), t.server.inScope(request.Host)
+	watched, passes := t.place()
+	if passes {
+		t.forward()
+		return
+	}
 	if watched {
-		t.server.ledger.reached(cmp.Or(tunnelHost(conn.authority), request.Host), sentRequest)
-		t.server.recorder.begin(&t.record, conn)
+		t.server.recorder.begin(&t.record, connectionOf(t.r))
 		// This counts only if nothing else has delivered the exchange.
-		defer t.record.fail(timeline.Cancelled)
-	} else {
-		t.server.ledger.reached(request.Host, outOfScope)
+		defer t.abandon()
 	}
 	var err error
 	if request.Body, err = t.record.upload.preview(t.r); err != nil {
@@ -99,30 +81,12 @@ func (t *transaction) serve() {
 		t.reply(*t.decision.Reply)
 	case options.Offline:
 		t.reply(t.madeUpAnswer())
-	case watched && options.HoldWrites && provider.MayWrite(request):
+	case options.HoldWrites && provider.MayWrite(request):
 		t.server.ledger.heldWrite()
 		t.reply(t.madeUpAnswer())
 	default:
 		t.forward()
 	}
-}
-
-// describe starts the record with the request's head.
-func (t *transaction) describe() *timeline.Request {
-	authority := t.destination.Host
-	if !t.reversed {
-		authority = cmp.Or(t.r.Host, authority)
-	}
-	t.record.recorder = t.server.recorder
-	t.record.Request = timeline.Request{
-		Method: t.r.Method, Scheme: t.destination.Scheme, Host: timeline.CanonicalHost(t.destination.Scheme, authority),
-		Target: t.destination.RequestURI(), Header: convertHeader(t.r.Header),
-	}
-	if t.r.ProtoMajor == 2 {
-		t.record.Protocol = timeline.HTTP2
-	}
-	t.record.upload = newUpload(t.r, t.server.options.Dialects.RequestBody(&t.record.Request))
-	return &t.record.Request
 }
 
 // mayBeRefused spares what a program needs before it can make its real calls.

@@ -12,12 +12,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"retrylint/provider"
 	"retrylint/proxy/fault"
+	"retrylint/proxy/internal/scope"
 	"retrylint/timeline"
 )
 
@@ -37,6 +39,11 @@ type Options struct {
 	Target *url.URL
 	// InScope says which hosts to intercept. Nil means all.
 	InScope func(host string) bool
+	// Hosts are the globs that the user has named. They beat NO_PROXY, and bring
+	// a loopback port's connections to the proxy.
+	Hosts []string
+	// Witness may be nil.
+	Witness Witness
 
 	// Plan chooses the faults. Nil means none.
 	Plan fault.Plan
@@ -58,6 +65,14 @@ type Options struct {
 	Sink timeline.Sink
 }
 
+// A Witness is inside the client, and knows what the wire does not show.
+type Witness interface {
+	// CallSite returns the code that sent a request, or nil.
+	CallSite(timeline.Sending) *timeline.CodeLocation
+	// Rejected reports whether the client at a port found fault with a certificate.
+	Rejected(port uint16) bool
+}
+
 // A Server is a running proxy.
 type Server struct {
 	options   Options
@@ -65,13 +80,17 @@ type Server struct {
 	upstream  *upstream
 	recorder  *recorder
 	ledger    ledger
+	scope     *scope.Scope
+	activity  activity
 
 	listener net.Listener
 	// opened hands intercepted tunnels back to the HTTP server.
 	opened *tunnelListener
 	http   *http.Server
+	gates  gates
 
 	connections atomic.Uint64
+	stopping    atomic.Bool
 	planMu      sync.Mutex
 
 	// closing is cancelled by Close, which then waits to lock handlers.
@@ -96,6 +115,8 @@ func Start(options Options) (*Server, error) {
 	}
 	s := &Server{options: options, authority: authority, listener: listener, recorder: newRecorder(options.Sink, options.Dialects)}
 	s.closing, s.cancel = context.WithCancel(context.Background())
+	s.scope = scope.New(options.InScope, options.Hosts, noProxy())
+	s.gates.byDestination, s.gates.ports = map[string]*gate{}, map[uint16]bool{}
 	s.opened = newTunnelListener(listener.Addr())
 	s.upstream = newUpstream(options.UpstreamRoots, s.isOwnAddress)
 	s.http = &http.Server{
@@ -114,6 +135,14 @@ func Start(options Options) (*Server, error) {
 	go func() { _ = s.http.Serve(listener) }()
 	go func() { _ = s.http.Serve(s.opened) }()
 	return s, nil
+}
+
+// noProxy joins both spellings, since clients differ in which they read.
+func noProxy() string {
+	if lower, upper := os.Getenv("no_proxy"), os.Getenv("NO_PROXY"); lower != upper {
+		return lower + "," + upper
+	}
+	return os.Getenv("NO_PROXY")
 }
 
 // silentLog keeps net/http's complaints, which may quote traffic, off the terminal.
@@ -141,11 +170,16 @@ func (s *Server) Pin() string { return s.authority.hostPin }
 // Inspect calls f with the time, while nothing is being given to the sink.
 func (s *Server) Inspect(f func(now timeline.Instant)) { s.recorder.inspect(f) }
 
+// ExpectHangUps says that the client is being stopped, so that a connection
+// that it breaks off means nothing.
+func (s *Server) ExpectHangUps() { s.stopping.Store(true) }
+
 // Close drops every connection. The sink gets nothing after it returns.
 func (s *Server) Close() Account {
 	s.cancel()
 	_ = s.http.Close()
 	_, _ = s.listener.Close(), s.opened.Close() // Serve may not have begun.
+	s.gates.close()
 	s.handlers.Lock()
 	defer s.handlers.Unlock()
 	s.upstream.close()
@@ -156,8 +190,4 @@ func (s *Server) isOwnAddress(authority string) bool {
 	host, port, _ := net.SplitHostPort(authority)
 	ownHost, ownPort, _ := net.SplitHostPort(s.Address())
 	return port == ownPort && (host == ownHost || host == "localhost")
-}
-
-func (s *Server) inScope(host string) bool {
-	return s.options.InScope == nil || s.options.InScope(host)
 }

@@ -1,162 +1,167 @@
 package proxy
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"sync"
 	"time"
 
 	"retrylint/timeline"
 )
 
-// tlsHandshake is the first byte of a TLS connection.
-const tlsHandshake = 0x16
-
 // lastWords lets a closing proxy read the alert of a client that has just exited.
 const lastWords = 100 * time.Millisecond
 
-// A tunnel is a client's connection after CONNECT.
+// A tunnel is a client's connection to some server, after CONNECT or a diversion.
 type tunnel struct {
-	net.Conn
-	// reader holds what the client sent ahead of our answer.
-	reader *bufio.Reader
-	// authority is the host and port asked for.
-	authority string
-	// outer is the connection on which CONNECT came.
-	outer *connection
+	*bufferedConn
+	connection
+	// server is the other side, or serverErr why there is none, once it has been dialled.
+	server    *bufferedConn
+	serverErr error
 }
 
-func (t *tunnel) Read(p []byte) (int, error) { return t.reader.Read(p) }
-
-// serveConnect opens a tunnel: to our own HTTP server if the host is to be
-// intercepted, and otherwise to the host.
-func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) {
-	host := tunnelHost(r.Host)
-	var server net.Conn
-	if !s.inScope(host) && !s.isOwnAddress(r.Host) && !s.options.Offline {
-		s.ledger.reached(host, outOfScope)
-		var err error
-		if server, err = s.upstream.dialTunnel(s.closing, r.Host); err != nil {
-			s.ledger.failed(host, cause(err))
-			http.Error(w, "retrylint: "+cause(err), http.StatusBadGateway)
-			return
-		}
-		defer server.Close()
-	}
-	conn, buffered, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		http.Error(w, "retrylint: CONNECT needs HTTP/1.1", http.StatusHTTPVersionNotSupported)
-		return
-	}
-	client := &tunnel{Conn: conn, reader: buffered.Reader, authority: r.Host, outer: connectionOf(r)}
-	_, _ = io.WriteString(conn, "HTTP/1.1 200 Connection established\r\n\r\n")
-	if server != nil {
-		defer context.AfterFunc(s.closing, func() { _, _ = conn.Close(), server.Close() })()
-		splice(client, server)
-	} else if s.intercept(client) {
-		return
-	}
-	_ = conn.Close()
-}
+func (t *tunnel) host() string { return tunnelHost(t.route.authority) }
 
 // tunnelHost guesses the scheme from the port, to name a host as requests do.
 func tunnelHost(authority string) string {
 	return timeline.CanonicalHost("http", timeline.CanonicalHost("https", authority))
 }
 
-// intercept hands the tunnel to the HTTP server, and reports whether it could.
-// Some clients tunnel plain HTTP too, so the first byte decides about TLS.
-func (s *Server) intercept(client *tunnel) bool {
-	_ = client.SetDeadline(time.Now().Add(peerTimeout))
-	defer context.AfterFunc(s.closing, func() { _ = client.SetDeadline(time.Now().Add(lastWords)) })()
-	first, err := client.reader.Peek(1)
+// serveConnect opens a tunnel. One that is not to be read is dialled first, so
+// that the client learns of a failure as from any proxy.
+func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) {
+	t := &tunnel{connection: *connectionOf(r)}
+	t.route, t.diverted, t.tlsClient = t.route.onward(r, r.Host), false, tlsClient{}
+	passes := s.passes(t.host(), t.route, false)
+	if passes && s.dial(t) != nil {
+		s.ledger.add(outOfScope, t.host())
+		s.ledger.failed(t.host(), cause(t.serverErr))
+		http.Error(w, "retrylint: "+cause(t.serverErr), http.StatusBadGateway)
+		return
+	}
+	conn, stream, err := http.NewResponseController(w).Hijack()
 	if err != nil {
+		t.hangUpOnServer()
+		http.Error(w, "retrylint: CONNECT needs HTTP/1.1", http.StatusHTTPVersionNotSupported)
+		return
+	}
+	t.bufferedConn = &bufferedConn{conn, stream.Reader}
+	_, _ = io.WriteString(conn, "HTTP/1.1 200 Connection established\r\n\r\n")
+	if passes {
+		s.relay(t, passedThrough)
+	} else {
+		s.carry(t)
+	}
+}
+
+// passes reports whether traffic to a host is sent on unread.
+func (s *Server) passes(host string, r route, diverted bool) bool {
+	if s.scope.Watches(host) || s.isOwnAddress(r.authority) {
 		return false
 	}
-	var conn net.Conn = client
-	if first[0] == tlsHandshake {
-		secure := tls.Server(client, s.tlsConfig(client.authority))
-		if err := secure.Handshake(); err != nil {
-			if !errors.Is(err, os.ErrDeadlineExceeded) {
-				s.ledger.reached(tunnelHost(client.authority), brokeOffHandshake)
-			}
-			return false
+	return !s.options.Offline || r.isLocal() && (diverted || s.scope.Exempts(host))
+}
+
+// mayDial reports whether a tunnel's server may be contacted.
+func (s *Server) mayDial(t *tunnel) bool {
+	return !s.options.Offline || t.route.isLocal()
+}
+
+// carry takes over a tunnel, and does with it what its first bytes call for.
+func (s *Server) carry(t *tunnel) {
+	socket := t.socket
+	defer context.AfterFunc(s.closing, func() { time.AfterFunc(lastWords, func() { _ = socket.Close() }) })()
+	opening := s.awaitOpening(t)
+	if opening == tlsOpening {
+		opening = s.openTLS(t)
+	}
+	switch opening {
+	case httpOpening:
+		t.hangUpOnServer()
+		if !s.opened.offer(t) {
+			_ = t.Close()
 		}
-		s.ledger.reached(tunnelHost(client.authority), shookHands)
-		conn = secure
-	}
-	_ = client.SetDeadline(time.Time{})
-	return s.opened.offer(conn)
-}
-
-func (s *Server) tlsConfig(authority string) *tls.Config {
-	return &tls.Config{
-		NextProtos: []string{"h2", "http/1.1"},
-		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-			host, _, _ := net.SplitHostPort(authority)
-			return s.authority.certificateFor(cmp.Or(hello.ServerName, host))
-		},
+	case privateOpening:
+		s.relay(t, passedThrough)
+	case foreignOpening, tlsOpening:
+		s.relay(t, relayed)
+	case noOpening:
+		t.hangUpOnServer()
+		_ = t.Close()
 	}
 }
 
-// splice copies both ways until both have ended. One side's end is passed on as
-// a half close, since an answer may still be coming.
-func splice(client *tunnel, server net.Conn) {
-	var copies sync.WaitGroup
-	relay := func(to net.Conn, from io.Reader) {
-		_, err := io.Copy(to, from)
-		if half, ok := to.(interface{ CloseWrite() error }); ok && err == nil {
-			_ = half.CloseWrite()
-			_ = to.SetReadDeadline(time.Now().Add(idleTimeout))
-			return
+// dial connects to the tunnel's server, once, in TLS if we took the client's off.
+func (s *Server) dial(t *tunnel) error {
+	if t.server != nil || t.serverErr != nil {
+		return t.serverErr
+	}
+	var server net.Conn
+	if server, t.serverErr = s.upstream.dialTunnel(s.closing, t.route); t.serverErr != nil {
+		return t.serverErr
+	}
+	if t.secure() {
+		name, _ := timeline.SplitHost(t.route.authority)
+		config := s.upstream.tlsConfig(name)
+		config.ServerName = name
+		secure := tls.Client(server, config)
+		ctx, cancel := context.WithTimeout(s.closing, peerTimeout)
+		defer cancel()
+		if t.serverErr = secure.HandshakeContext(ctx); t.serverErr != nil {
+			_ = server.Close()
+			return t.serverErr
 		}
-		_ = to.Close()
+		server = secure
 	}
-	copies.Go(func() { relay(server, client) })
-	relay(client.Conn, server)
-	copies.Wait()
-}
-
-// A tunnelListener is a net.Listener whose connections are offered to it.
-type tunnelListener struct {
-	address net.Addr
-	conns   chan net.Conn
-	closed  chan struct{}
-	once    sync.Once
-}
-
-func newTunnelListener(address net.Addr) *tunnelListener {
-	return &tunnelListener{address: address, conns: make(chan net.Conn), closed: make(chan struct{})}
-}
-
-func (l *tunnelListener) offer(conn net.Conn) bool {
-	select {
-	case l.conns <- conn:
-		return true
-	case <-l.closed:
-		return false
-	}
-}
-
-func (l *tunnelListener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-l.conns:
-		return conn, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *tunnelListener) Close() error {
-	l.once.Do(func() { close(l.closed) })
+	t.server = buffered(server)
 	return nil
 }
 
-func (l *tunnelListener) Addr() net.Addr { return l.address }
+func (t *tunnel) hangUpOnServer() {
+	if t.server != nil {
+		_ = t.server.Close()
+	}
+	t.server, t.serverErr = nil, nil
+}
+
+// relay joins a tunnel to its server until both have ended, and lists it.
+func (s *Server) relay(t *tunnel, list listing) {
+	defer t.Close()
+	defer t.hangUpOnServer()
+	switch {
+	case list == passedThrough:
+		s.ledger.add(passedThrough, t.host())
+	case s.mayDial(t):
+		s.ledger.add(relayed, t.route.authority)
+	default:
+		s.ledger.add(refused, t.route.authority)
+		return
+	}
+	if err := s.dial(t); err != nil {
+		s.ledger.failed(t.host(), s.upstream.explain(t.route.authority, err))
+		return
+	}
+	server := t.server
+	defer context.AfterFunc(s.closing, func() { _, _ = t.socket.Close(), server.Close() })()
+	var copies sync.WaitGroup
+	copies.Go(func() { _ = pour(server, t.bufferedConn) })
+	if err := pour(t.bufferedConn, server); isAlert(err) {
+		s.ledger.failed(t.host(), s.upstream.explain(t.route.authority, err))
+	}
+	copies.Wait()
+}
+
+// pour passes one side's end on as a half close, since an answer may still be coming.
+func pour(to, from *bufferedConn) error {
+	if _, err := from.reader.WriteTo(to.Conn); err != nil {
+		_ = to.Close()
+		return err
+	}
+	_ = to.CloseWrite()
+	_ = to.SetReadDeadline(time.Now().Add(idleTimeout))
+	return nil
+}

@@ -1,27 +1,26 @@
 package proxy
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
-	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
-	socks "golang.org/x/net/proxy"
 
 	"retrylint/provider"
 	"retrylint/timeline"
 )
+
+// maxTransports bounds the servers to which connections are kept.
+const maxTransports = 512
 
 // An upstream reaches real servers, through the proxy that our own environment
 // names, if any.
@@ -29,8 +28,18 @@ type upstream struct {
 	dialer   net.Dialer
 	roots    *x509.CertPool
 	proxyFor func(*url.URL) (*url.URL, error)
-	// plainGRPC speaks HTTP/2 without TLS, which web cannot negotiate.
-	web, plainGRPC *http.Transport
+
+	mu         sync.Mutex
+	transports map[transportKey]*http.Transport
+	// wantCertificate has the names of the servers that asked for a client's.
+	wantCertificate map[string]bool
+}
+
+// A transportKey keeps apart the connections that may not stand in for each other.
+type transportKey struct {
+	route
+	// plainGRPC speaks HTTP/2 without TLS, which cannot be negotiated.
+	plainGRPC bool
 }
 
 func newUpstream(roots *x509.CertPool, isOwnAddress func(string) bool) *upstream {
@@ -48,91 +57,98 @@ func newUpstream(roots *x509.CertPool, isOwnAddress func(string) bool) *upstream
 		}
 		return next, err
 	}
-	u.web, u.plainGRPC = u.newTransport(), u.newTransport()
-	u.plainGRPC.Protocols = new(http.Protocols)
-	u.plainGRPC.Protocols.SetUnencryptedHTTP2(true)
 	return u
 }
 
-func (u *upstream) newTransport() *http.Transport {
-	return &http.Transport{
-		Proxy:                 func(r *http.Request) (*url.URL, error) { return u.proxyFor(r.URL) },
-		DialContext:           u.dialer.DialContext,
-		TLSClientConfig:       &tls.Config{RootCAs: u.roots},
+func (u *upstream) newTransport(key transportKey) *http.Transport {
+	name, _ := timeline.SplitHost(key.authority)
+	transport := &http.Transport{
+		Proxy: func(r *http.Request) (*url.URL, error) {
+			if err := refuseResend(r.Context()); err != nil {
+				return nil, err
+			}
+			return u.nextProxy(key.route, r.URL)
+		},
+		DialContext: func(ctx context.Context, _, authority string) (net.Conn, error) {
+			return u.dial(ctx, key.route, authority)
+		},
+		TLSClientConfig:       u.tlsConfig(name),
 		TLSHandshakeTimeout:   peerTimeout,
 		ExpectContinueTimeout: time.Second,
 		ForceAttemptHTTP2:     true,
 		DisableCompression:    true,
-		MaxIdleConns:          1024,
 		MaxIdleConnsPerHost:   1024,
 		IdleConnTimeout:       time.Minute,
 	}
+	if key.plainGRPC {
+		transport.Protocols = new(http.Protocols)
+		transport.Protocols.SetUnencryptedHTTP2(true)
+	}
+	return transport
 }
 
-func (u *upstream) transportFor(e *timeline.Exchange) *http.Transport {
-	if e.Request.Scheme == "http" && e.Protocol == timeline.HTTP2 && provider.IsGRPC(&e.Request) {
-		return u.plainGRPC
+// tlsConfig notes whether a server asks for a certificate, of which we have none.
+func (u *upstream) tlsConfig(name string) *tls.Config {
+	return &tls.Config{RootCAs: u.roots, GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		setBounded(&u.wantCertificate, name, true)
+		return new(tls.Certificate), nil
+	}}
+}
+
+func (u *upstream) askedForCertificate(authority string) bool {
+	name, _ := timeline.SplitHost(authority)
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.wantCertificate[name]
+}
+
+func (u *upstream) transportFor(r route, e *timeline.Exchange) *http.Transport {
+	key := transportKey{r, e.Request.Scheme == "http" && e.Protocol == timeline.HTTP2 && provider.IsGRPC(&e.Request)}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.transports[key] == nil {
+		if len(u.transports) == maxTransports {
+			u.forgetTransports()
+		}
+		setBounded(&u.transports, key, u.newTransport(key))
 	}
-	return u.web
+	return u.transports[key]
+}
+
+func (u *upstream) forgetTransports() {
+	for _, transport := range u.transports {
+		transport.CloseIdleConnections()
+	}
+	clear(u.transports)
 }
 
 func (u *upstream) close() {
-	u.web.CloseIdleConnections()
-	u.plainGRPC.CloseIdleConnections()
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.forgetTransports()
 }
 
-// dialTunnel opens a byte stream to a host and port.
-func (u *upstream) dialTunnel(ctx context.Context, authority string) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, peerTimeout)
-	defer cancel()
-	next, err := u.proxyFor(&url.URL{Scheme: "https", Host: authority})
-	switch {
-	case err != nil:
-		return nil, errors.New("the proxy variable of the environment is not a URL")
-	case next == nil:
-		return u.dialer.DialContext(ctx, "tcp", authority)
-	case strings.HasPrefix(next.Scheme, "socks5"):
-		dialer, err := socks.FromURL(next, &u.dialer)
-		if err != nil {
-			return nil, err
-		}
-		return dialer.(socks.ContextDialer).DialContext(ctx, "tcp", authority)
+// explain words a failure to reach a server. In TLS 1.3, one that misses a
+// certificate says so only after the handshake, and often just hangs up.
+func (u *upstream) explain(authority string, err error) string {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); !untrusted && u.askedForCertificate(authority) {
+		return certificateAdvice(authority)
 	}
-	conn, err := u.dialer.DialContext(ctx, "tcp", net.JoinHostPort(next.Hostname(), cmp.Or(next.Port(), next.Scheme)))
-	if err != nil {
-		return nil, err
-	}
-	if next.Scheme == "https" {
-		conn = tls.Client(conn, &tls.Config{ServerName: next.Hostname(), RootCAs: u.roots})
-	}
-	return connectThrough(ctx, conn, next.User, authority)
+	return cause(err)
 }
 
-// connectThrough asks the proxy at the other end of conn for a tunnel.
-func connectThrough(ctx context.Context, conn net.Conn, user *url.Userinfo, authority string) (net.Conn, error) {
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: authority}, Host: authority, Header: http.Header{}}
-	if user != nil {
-		password, _ := user.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-	_ = request.Write(conn) // A failure shows when the answer is read.
-	reader := bufio.NewReader(conn)
-	response, err := http.ReadResponse(reader, request) //nolint:bodyclose // The body is the tunnel.
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = refusedTunnelError(response.StatusCode)
-	}
-	if err != nil {
-		_ = conn.Close()
-		return nil, err
-	}
-	return &tunnel{Conn: conn, reader: reader}, nil
+func certificateAdvice(authority string) string {
+	name, _ := timeline.SplitHost(authority)
+	return "it asks for a client certificate, which cannot pass through the proxy; " +
+		"to leave it alone, set NO_PROXY=" + name + " or name only the other hosts with --host"
 }
 
-type refusedTunnelError int
-
-func (status refusedTunnelError) Error() string {
-	return fmt.Sprintf("the upstream proxy answered %d", int(status))
+// isAlert reports whether the peer ended a TLS connection with a complaint.
+func isAlert(err error) bool {
+	failure, isNetwork := errors.AsType[*net.OpError](err)
+	return isNetwork && failure.Op == "remote error"
 }
 
 // cause words an upstream failure. It repeats only errors that cannot quote
@@ -143,6 +159,9 @@ func cause(err error) string {
 	}
 	if network, ok := errors.AsType[*net.OpError](err); ok {
 		return network.Error()
+	}
+	if errors.Is(err, errNotResent) {
+		return errNotResent.Error()
 	}
 	if refusal, ok := errors.AsType[refusedTunnelError](err); ok {
 		return refusal.Error()

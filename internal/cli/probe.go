@@ -30,6 +30,7 @@ made-up success, unless you add --forward-writes.` + scenarioHelp(),
 		RunE: flags.run,
 	}
 	flags.register(cmd)
+	flags.registerIntercept(cmd)
 	own := cmd.Flags()
 	own.StringSliceVar(&flags.scenarios, "scenario", nil, "`NAMES` of the scenarios, separated by commas (default: all that apply)")
 	own.BoolVar(&flags.forwardWrites, "forward-writes", false, "send writes to the real API, in every scenario")
@@ -56,7 +57,7 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	result.Scorecard.Command = commandLine(args)
-	r.Scorecard = &result.Scorecard
+	r.Scorecard, r.Interception = &result.Scorecard, &result.Interception
 	if err := f.publish(cmd, r); err != nil {
 		return err
 	}
@@ -79,6 +80,6 @@ func (f *probeFlags) load() error {
 	}
 	f.options.HoldWrites = !f.forwardWrites
 	f.probe.Proxy, f.probe.Faults, f.probe.FailOn = f.options, f.faults, f.failOn
-	f.probe.NewAnalyzer, f.probe.Sift = f.newAnalyzer, f.sift
+	f.probe.NewAnalyzer, f.probe.Sift, f.probe.Intercept = f.newAnalyzer, f.sift, f.intercept
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"retrylint/probe/trial"
+	"retrylint/timeline"
 )
 
 func newProxyCommand() *cobra.Command {
@@ -32,6 +33,7 @@ func serveProxy(cmd *cobra.Command, flags *sessionFlags) error {
 	if err := flags.load(cmd); err != nil {
 		return err
 	}
+	flags.intercept = timeline.Variables
 	signals, release := catchSignals()
 	defer release()
 	return flags.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
 	"retrylint/proxy/mockapi"
+	"retrylint/timeline"
 )
 
 // proxyFlags are what run, probe and proxy have in common.
@@ -22,6 +25,7 @@ type proxyFlags struct {
 	options        proxy.Options
 	faults         fault.Options
 	target, replay string
+	intercept      timeline.InterceptMethod
 }
 
 func (f *proxyFlags) register(cmd *cobra.Command) {
@@ -40,11 +44,17 @@ func (f *proxyFlags) register(cmd *cobra.Command) {
 	completeFrom(cmd, "provider", mockapi.Names()...)
 }
 
+// registerIntercept is for the commands that start a program.
+func (f *proxyFlags) registerIntercept(cmd *cobra.Command) {
+	cmd.Flags().Var((*interceptValue)(&f.intercept), "intercept", "`METHOD` that leads traffic to the proxy: "+strings.Join(interceptChoices, ", "))
+	completeFrom(cmd, "intercept", interceptChoices...)
+}
+
 func (f *proxyFlags) load() (err error) {
 	if err := f.lintFlags.load(); err != nil {
 		return err
 	}
-	f.options.Dialects, f.options.InScope = f.dialects, f.settings.InScope
+	f.options.Dialects, f.options.InScope, f.options.Hosts = f.dialects, f.settings.InScope, f.hosts
 	if f.options.Provider != "" {
 		if err := checkChoice("--provider", f.options.Provider, mockapi.Names()); err != nil {
 			return err
@@ -135,3 +145,21 @@ func (v *rateValue) Set(text string) error {
 
 func (v *rateValue) String() string { return strconv.FormatFloat(float64(*v), 'g', -1, 64) }
 func (*rateValue) Type() string     { return "share" }
+
+var interceptChoices = []string{"auto", string(timeline.Hooks), string(timeline.Variables)}
+
+// An interceptValue is the flag --intercept.
+type interceptValue timeline.InterceptMethod
+
+func (v *interceptValue) Set(text string) error {
+	if !slices.Contains(interceptChoices, text) {
+		return errors.New("use one of " + strings.Join(interceptChoices, ", "))
+	}
+	if *v = interceptValue(text); text == "auto" {
+		*v = interceptValue(launch.Auto)
+	}
+	return nil
+}
+
+func (v *interceptValue) String() string { return cmp.Or(string(*v), "auto") }
+func (*interceptValue) Type() string     { return "method" }

@@ -98,7 +98,7 @@ func (f *sessionFlags) defaultScope(watches func(host string) bool) {
 
 // conduct carries out a session, saves its traffic if asked, and reports on it.
 func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*trial.Outcome, error)) error {
-	setup := trial.Setup{Proxy: f.options, Analyzer: f.newAnalyzer()}
+	setup := trial.Setup{Proxy: f.options, Analyzer: f.newAnalyzer(), Intercept: f.intercept}
 	var outcome *trial.Outcome
 	var sessionErr, saveErr error
 	if f.harPath == "" {
@@ -137,7 +137,7 @@ func (f *sessionFlags) reportOn(outcome *trial.Outcome) (*report.Report, error) 
 		return nil, err
 	}
 	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), ending, advice)
-	r.Command, r.Scenario = commandLine(outcome.Args), f.planName()
+	r.Command, r.Scenario, r.Interception = commandLine(outcome.Args), f.planName(), &outcome.Interception
 	return r, nil
 }
 

@@ -32,6 +32,7 @@ add --offline.` + scenarioHelp(),
 		RunE: flags.run,
 	}
 	flags.register(cmd)
+	flags.registerIntercept(cmd)
 	cmd.Flags().BoolVar(&flags.thorough, "thorough", false, "under long-wait, sit out the whole wait")
 	cmd.Flags().Var((*secondsValue)(&flags.timeout), "timeout", "stop the command after so many `SECONDS`")
 	return cmd

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"retrylint/launch"
+	"retrylint/timeline"
 )
 
 // maxNamedHosts keeps a sentence that lists hosts readable.
@@ -18,6 +19,9 @@ func (o *Outcome) Blind() (reason string, advice []string) {
 	case len(account.Distrusting) > 0:
 		return "The client rejected the proxy's certificate for " + listHosts(account.Distrusting) + ".",
 			append(launch.CertificateAdvice(o.Args), "To leave a host alone, name only the others with --host.")
+	case len(o.Unreadable) > 0:
+		return "The connections of " + listHosts(o.Unreadable) + " were refused, since it hides its memory and so where they lead.",
+			[]string{"With --intercept hooks it runs untouched, and is seen only if it honours the proxy variables."}
 	case o.Result.Summary.Exchanges > 0:
 		return "", nil
 	case len(account.Silent) > 0:
@@ -25,10 +29,15 @@ func (o *Outcome) Blind() (reason string, advice []string) {
 			launch.CertificateAdvice(o.Args)
 	case len(account.OutOfScope) > 0:
 		return "No request went to a host in scope.",
-			[]string{"The client called " + listHosts(account.OutOfScope) + "; name the API with --host."}
+			[]string{"The client called " + listHosts(account.OutOfScope) + "; name the API with --host, which also overrides NO_PROXY."}
+	case o.Interception.Method == timeline.Seccomp:
+		return "No request came through the proxy.", []string{
+			"If the API is on loopback, name it with --host, as in --host localhost:8080. " +
+				"A daemon or container that sends requests for the command is out of reach: start it under retrylint, or give it retrylint proxy.",
+		}
 	}
 	return "No request came through the proxy.",
-		append([]string{"If the client sent requests, it ignored the proxy variables."}, launch.BypassAdvice(o.Args)...)
+		append([]string{"If the client sent requests, it ignored the proxy variables."}, launch.BypassAdvice(o.Args, o.Interception.Method)...)
 }
 
 // Notices are what the user should know of the session beside its findings.

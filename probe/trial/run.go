@@ -48,7 +48,7 @@ func Run(setup Setup, command launch.Command, supervision Supervision) (*Outcome
 	if err != nil {
 		return nil, err
 	}
-	command.Env = session.Environment()
+	command.Env, command.Interceptor = session.targetVariables(), session.interceptor
 	process, err := launch.Start(command)
 	if err != nil {
 		session.Close()
@@ -56,6 +56,9 @@ func Run(setup Setup, command launch.Command, supervision Supervision) (*Outcome
 	}
 	stop := session.supervise(process, supervision, command.Stdin != nil)
 	ended := time.Now()
+	if stop != NotStopped {
+		session.server.ExpectHangUps()
+	}
 	process.Stop()
 
 	outcome := session.Close()

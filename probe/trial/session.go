@@ -20,13 +20,15 @@ type Setup struct {
 	// Proxy's Sink is optional here, and sees each exchange before Analyzer.
 	Proxy    proxy.Options
 	Analyzer *analyze.Analyzer
+	// Intercept is the method that is wanted for a command.
+	Intercept timeline.InterceptMethod
 }
 
 // A Session is a running proxy with the files and variables that clients need.
 type Session struct {
 	setup         Setup
 	server        *proxy.Server
-	trust         *launch.Trust
+	interceptor   *launch.Interceptor
 	recordingPlan *recordingPlan
 }
 
@@ -35,6 +37,10 @@ type Outcome struct {
 	Result  *analyze.Result
 	Account proxy.Account
 	History History
+	// Interception says how traffic was led to the proxy, and what went by unread.
+	Interception timeline.Interception
+	// Unreadable are the programs whose connections seccomp had to refuse.
+	Unreadable []string
 
 	// Args is the command, if there was one.
 	Args []string
@@ -58,11 +64,17 @@ func Open(setup Setup) (*Session, error) {
 		options.Plan = s.recordingPlan
 	}
 	var err error
-	if s.server, err = proxy.Start(options); err != nil {
+	if s.interceptor, err = launch.NewInterceptor(launch.Options{Method: setup.Intercept, Offline: options.Offline}); err != nil {
 		return nil, err
 	}
-	if s.trust, err = launch.NewTrust(s.server.Certificate()); err != nil {
+	options.Witness = s.interceptor
+	if s.server, err = proxy.Start(options); err != nil {
+		s.interceptor.Close()
+		return nil, err
+	}
+	if err = s.interceptor.Attach(s.server); err != nil {
 		s.server.Close()
+		s.interceptor.Close()
 		return nil, err
 	}
 	return s, nil
@@ -75,7 +87,7 @@ func (s *Session) Address() string { return s.server.Address() }
 func (s *Session) Exposed() bool { return s.server.Exposed() }
 
 // Certificate is the path of the certificate that clients must trust.
-func (s *Session) Certificate() string { return s.trust.Certificate() }
+func (s *Session) Certificate() string { return s.interceptor.Certificate() }
 
 // ChromiumFlags put a new profile of Chrome, Edge or Chromium behind the proxy.
 func (s *Session) ChromiumFlags() string {
@@ -84,11 +96,14 @@ func (s *Session) ChromiumFlags() string {
 
 // Environment returns the variables that put a program behind the proxy.
 func (s *Session) Environment() []launch.Variable {
-	env := launch.Environment(s.Address(), s.trust)
-	if s.setup.Proxy.Target != nil {
-		env = append(env, launch.Variable{Name: launch.URLVariable, Value: "http://" + s.Address()})
+	return append(s.interceptor.Environment(), s.targetVariables()...)
+}
+
+func (s *Session) targetVariables() []launch.Variable {
+	if s.setup.Proxy.Target == nil {
+		return nil
 	}
-	return env
+	return []launch.Variable{{Name: launch.URLVariable, Value: "http://" + s.Address()}}
 }
 
 // Watch reports findings as they become clear, until a signal comes.
@@ -115,11 +130,14 @@ func (s *Session) newFindings() (findings []analyze.Finding) {
 // Close stops the proxy, removes its files and finishes the analysis.
 func (s *Session) Close() *Outcome {
 	account := s.server.Close()
-	s.trust.Remove()
+	s.interceptor.Close()
 	for _, host := range account.Distrusting {
 		s.setup.Analyzer.Note(timeline.Note{Kind: timeline.Undecoded, Host: host, Detail: "the client rejected the proxy's certificate"})
 	}
-	return &Outcome{Result: s.setup.Analyzer.Finish(), Account: account, History: s.recordingPlan.snapshot()}
+	outcome := &Outcome{Result: s.setup.Analyzer.Finish(), Account: account, History: s.recordingPlan.snapshot()}
+	outcome.Interception, outcome.Unreadable = account.Unread, s.interceptor.Unreadable()
+	outcome.Interception.Method, outcome.Interception.Fallback = s.interceptor.Method()
+	return outcome
 }
 
 type bothSinks [2]timeline.Sink

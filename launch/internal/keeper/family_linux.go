@@ -1,4 +1,4 @@
-package launch
+package keeper
 
 import (
 	"bytes"
@@ -6,6 +6,17 @@ import (
 	"os"
 	"strconv"
 )
+
+func descendants(root int) []int {
+	children := childrenByParent()
+	family := []int{root}
+	for i := 0; i < len(family); i++ {
+		parent := family[i]
+		family = append(family, children[parent]...)
+		delete(children, parent)
+	}
+	return family[1:]
+}
 
 // childrenByParent reads the process table from /proc, since containers often
 // have no ps.
