@@ -20,7 +20,7 @@ inputs:
     description: Where to write the SARIF report.
     default: retrylint.sarif
   upload-sarif:
-    description: "Upload it to code scanning, which needs the permission `security-events: write`."
+    description: "Upload it to code scanning, which needs the permission `security-events: write`, and in a private repository `actions: read`."
     default: "false"
 
 runs:

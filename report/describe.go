@@ -16,8 +16,8 @@ const maxSteps = 12
 type row struct {
 	analyze.Step
 	label, offset, status, remark string
-	// skipped is set where attempts before this one are not shown.
-	skipped bool
+	// skipped counts the attempts just before this one that are not shown.
+	skipped int
 }
 
 // rowsOf puts a finding's evidence into words, timed from its first step.
@@ -32,7 +32,7 @@ func rowsOf(f *analyze.Finding, limit int) []row {
 			offset:  seconds(step.Sent.Sub(steps[0].Sent)),
 			status:  "---",
 			remark:  remarkOn(step, previous, f.Endpoint.Host),
-			skipped: previous.Number > 0 && step.Number > previous.Number+1,
+			skipped: max(step.Number-previous.Number-1, 0),
 		}
 		if step.Number > 0 {
 			rows[i].label = "#" + strconv.Itoa(step.Number)
@@ -85,6 +85,8 @@ func withoutHost(request, host string) string {
 	return request
 }
 
+func notShown(attempts int) string { return "… " + counted(attempts, "attempt") + " not shown" }
+
 func (r row) String() string {
 	return strings.TrimSpace(r.label + "  " + r.offset + "  " + r.status + "  " + r.remark)
 }
@@ -129,6 +131,9 @@ func (g *group) advice() []string {
 func (g *group) details() string {
 	lines := []string{brief(g.Message)}
 	for _, row := range rowsOf(g.Finding, maxSteps) {
+		if row.skipped > 0 {
+			lines = append(lines, "  "+notShown(row.skipped))
+		}
 		lines = append(lines, "  "+row.String())
 	}
 	if extent := g.extent(); extent != "" {

@@ -70,11 +70,13 @@ func fullReport() *Report {
 func probeReport() *Report {
 	return &Report{Rules: []*analyze.Rule{earlyRetry}, Version: "1.0.0", FailOn: analyze.Error, Result: &analyze.Result{Summary: analyze.Summary{Exchanges: 5, Throttled: 3}}, Scorecard: &scorecard.Scorecard{
 		Command: "python client.py", Notes: []string{"Writes were not forwarded."},
+		Control: scorecard.Control{Ending: scorecard.Succeeded, Behaviour: "made 1 request, and exited 0", Requests: 1, Endpoints: []analyze.Endpoint{chat}},
 		Scenarios: []scorecard.Scenario{
-			{Name: "retry-after", Result: scorecard.Fail, Behaviour: "retried after 2 ms each time, and succeeded at the third attempt", Findings: []analyze.Finding{sampleFinding()}},
+			{Name: "retry-after", Result: scorecard.Fail, Fault: "Two requests get 429 with Retry-After: 2.", Endpoints: []analyze.Endpoint{chat}, Behaviour: "retried after 2 ms each time, and succeeded at the third attempt", Findings: []analyze.Finding{sampleFinding()}},
 			{Name: "no-hint", Result: scorecard.Fail, Behaviour: "gave up at once"},
 			{Name: "quota", Result: scorecard.Pass, Behaviour: "stopped"},
 			{Name: "batch", Result: scorecard.Untested, Behaviour: "sent no batch"},
+			{Name: "hang-up", Result: scorecard.Skipped, Behaviour: "opened no stream"},
 		},
 	}}
 }

@@ -3,13 +3,14 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 
 	"retrylint/analyze"
 )
 
-// maxGitHubGroups is how many annotations GitHub keeps for one job.
-const maxGitHubGroups = 50
+// annotationsPerLevel is how many GitHub keeps of one step. It drops the rest in silence.
+const annotationsPerLevel = 10
 
 var (
 	annotationCommands = [...]string{analyze.Note: "notice", analyze.Warning: "warning", analyze.Error: "error"}
@@ -19,7 +20,14 @@ var (
 
 // writeAnnotations writes the workflow commands of GitHub Actions.
 func writeAnnotations(out *bufio.Writer, v *view, _ Style) error {
-	groups, rest := head(v.groups(), maxGitHubGroups)
+	all, remarks := v.groups(), joinRemarks(v.remarks(0))
+	groups := fitting(all, remarks)
+	if len(groups) < len(all) {
+		remarks = slices.Insert(remarks, len(remarks)-1, remark{level: analyze.Warning, title: "left out"})
+		groups = fitting(all, remarks)
+		remarks[len(remarks)-2].text = fmt.Sprintf("Left out: %s, since a step keeps %d annotations of a level. See the job summary.",
+			counted(len(all)-len(groups), "more fault"), annotationsPerLevel)
+	}
 	for _, g := range groups {
 		place := ""
 		if g.Code != nil || g.Origin.File != "" {
@@ -28,10 +36,36 @@ func writeAnnotations(out *bufio.Writer, v *view, _ Style) error {
 		}
 		annotate(out, g.Level, place, g.Rule, g.endpoint()+": "+g.details())
 	}
-	for _, r := range v.remarks(rest) {
+	for _, r := range remarks {
 		annotate(out, r.level, "", r.title, r.text)
 	}
 	return nil
+}
+
+// joinRemarks makes one annotation of the remarks that share a level and a title.
+func joinRemarks(remarks []remark) (joined []remark) {
+	for _, r := range remarks {
+		if i := slices.IndexFunc(joined, func(j remark) bool { return j.level == r.level && j.title == r.title }); i >= 0 {
+			joined[i].text += "\n" + r.text
+		} else {
+			joined = append(joined, r)
+		}
+	}
+	return joined
+}
+
+// fitting returns the groups for which the remarks leave room.
+func fitting(all []*group, remarks []remark) (groups []*group) {
+	var used [analyze.Error + 1]int
+	for _, r := range remarks {
+		used[r.level]++
+	}
+	for _, g := range all {
+		if used[g.Level]++; used[g.Level] <= annotationsPerLevel {
+			groups = append(groups, g)
+		}
+	}
+	return groups
 }
 
 func annotate(out *bufio.Writer, level analyze.Level, place, title, text string) {

@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"retrylint/analyze"
-	"retrylint/probe/scorecard"
 	"retrylint/timeline"
 )
 
@@ -30,6 +29,7 @@ type jsonOverview struct {
 	Scenario      string            `json:"scenario,omitzero"`
 	Settings      string            `json:"settings,omitzero"`
 	Summary       jsonSummary       `json:"summary"`
+	Control       *jsonControl      `json:"control,omitzero"`
 	Scenarios     []jsonScenario    `json:"scenarios,omitzero"`
 	Coverage      []jsonSpot        `json:"coverage"`
 	Interception  *jsonInterception `json:"interception,omitzero"`
@@ -52,13 +52,6 @@ type jsonSummary struct {
 	Baselined int            `json:"baselined"`
 	Start     time.Time      `json:"start,omitzero"`
 	End       time.Time      `json:"end,omitzero"`
-}
-
-type jsonScenario struct {
-	Name      string                 `json:"name"`
-	Result    scorecard.Result       `json:"result"`
-	Behaviour string                 `json:"behaviour"`
-	Findings  jsonArray[jsonFinding] `json:"findings"`
 }
 
 type jsonSpot struct {
@@ -103,10 +96,10 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 		Interception:  newJSONInterception(v.Interception),
 	}
 	if v.Scorecard != nil {
-		o.Command, o.Scenarios = inert(v.Scorecard.Command), []jsonScenario{}
+		o.Command, o.Control, o.Scenarios = inert(v.Scorecard.Command), v.jsonControl(), []jsonScenario{}
 	}
 	for _, s := range v.scenarios() {
-		o.Scenarios = append(o.Scenarios, jsonScenario{inert(s.Name), s.Result, inert(s.Behaviour), jsonFindings(findingsIn(s))})
+		o.Scenarios = append(o.Scenarios, newJSONScenario(s))
 	}
 	for _, spot := range v.Result.Coverage {
 		o.Coverage = append(o.Coverage, jsonSpot{spot.Kind, spot.Count, inert(spot.Message()), inertAll(spot.Hosts), adviceOn[spot.Kind], newJSONOrigin(spot.Origin)})

@@ -60,7 +60,7 @@ func writeJUnit(out *bufio.Writer, v *view, _ Style) error {
 			suite.add(v.faultCase(g))
 		}
 	}
-	for _, scenario := range v.scenarios() {
+	for _, scenario := range v.runs() {
 		suite.add(scenarioCase(scenario))
 	}
 	if v.Command != "" {
@@ -108,6 +108,9 @@ func (v *view) faultCase(g *group) junitCase {
 func scenarioCase(scenario scorecard.Scenario) junitCase {
 	c := junitCase{Name: inert(scenario.Name), Class: "retrylint.probe"}
 	paragraphs := []string{outcomeOf(scenario)}
+	if scenario.Fault != "" {
+		paragraphs = append(paragraphs, "The scenario: "+brief(scenario.Fault))
+	}
 	groups, rest := head(groupsOf(findingsIn(scenario)), maxTableGroups)
 	for _, g := range groups {
 		paragraphs = append(paragraphs, g.title()+"\n"+g.details())
@@ -119,7 +122,7 @@ func scenarioCase(scenario scorecard.Scenario) junitCase {
 	switch scenario.Result {
 	case scorecard.Fail:
 		c.Failure = &junitProblem{Message: outcomeOf(scenario), Text: text}
-	case scorecard.Untested:
+	case scorecard.Untested, scorecard.Skipped:
 		c.Skipped = &junitProblem{Message: outcomeOf(scenario)}
 	case scorecard.Pass:
 		c.Output = text

@@ -2,14 +2,22 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"strings"
+)
+
+const (
+	// maxSummaryGroups are shown with their evidence, and the rest in a line each.
+	maxSummaryGroups = 50
+	// maxSummaryFaultBytes leaves room for the rest, in the 1 MiB that GitHub takes.
+	maxSummaryFaultBytes = 700 << 10
 )
 
 // WriteJobSummary writes the Markdown that GitHub Actions shows for a job.
 func WriteJobSummary(w io.Writer, r *Report) error {
 	return buffered(w, func(out *bufio.Writer) error {
-		v, m := newView(r), markdown{out}
+		v, m := newView(r), &markdown{out: out}
 		m.block("## retrylint")
 		m.block("**" + escapeMarkdown(v.verdict()) + "** " + escapeMarkdown(v.scope()))
 		if !v.Complete() {
@@ -23,11 +31,17 @@ func WriteJobSummary(w io.Writer, r *Report) error {
 	})
 }
 
-type markdown struct{ out *bufio.Writer }
+type markdown struct {
+	out  *bufio.Writer
+	size int
+}
 
-func (m markdown) block(text string) { _, _ = m.out.WriteString(text + "\n\n") }
+func (m *markdown) block(text string) {
+	_, _ = m.out.WriteString(text + "\n\n")
+	m.size += len(text)
+}
 
-func (m markdown) table(header []string, rows [][]string) {
+func (m *markdown) table(header []string, rows [][]string) {
 	if len(rows) == 0 {
 		return
 	}
@@ -42,7 +56,10 @@ func (m markdown) table(header []string, rows [][]string) {
 	m.block(strings.Join(lines, "\n"))
 }
 
-func (m markdown) scorecard(v *view) {
+func (m *markdown) scorecard(v *view) {
+	if line := v.controlLine(); line != "" {
+		m.block(escapeMarkdown(line))
+	}
 	var rows [][]string
 	for _, scenario := range v.scenarios() {
 		rows = append(rows, []string{inert(scenario.Name), string(scenario.Result), outcomeOf(scenario)})
@@ -50,13 +67,18 @@ func (m markdown) scorecard(v *view) {
 	m.table(scorecardHeader, rows)
 }
 
-func (m markdown) groups(v *view) {
-	groups, rest := head(v.groups(), maxGitHubGroups)
-	for _, g := range groups {
+func (m *markdown) groups(v *view) {
+	groups := v.groups()
+	for shown := 0; len(groups) > 0 && shown < maxSummaryGroups && m.size < maxSummaryFaultBytes; shown++ {
+		g := groups[0]
+		groups = groups[1:]
 		m.block("### " + escapeMarkdown(g.Level.String()+": "+g.title()))
 		m.block(escapeMarkdown(brief(g.Message) + " " + g.extent()))
 		var rows [][]string
 		for _, r := range rowsOf(g.Finding, maxSteps) {
+			if r.skipped > 0 {
+				rows = append(rows, []string{"", "", "", notShown(r.skipped)})
+			}
 			rows = append(rows, []string{r.label, r.offset, r.status, r.remark})
 		}
 		m.table([]string{"Attempt", "Sent", "Status", "What happened"}, rows)
@@ -64,12 +86,26 @@ func (m markdown) groups(v *view) {
 			m.block(escapeMarkdown(line))
 		}
 	}
-	if rest > 0 {
+	m.moreGroups(groups)
+}
+
+func (m *markdown) moreGroups(groups []*group) {
+	var rows [][]string
+	for size := m.size; len(rows) < len(groups) && size < maxSummaryFaultBytes; {
+		g := groups[len(rows)]
+		cells := []string{g.Level.String(), g.title(), cmp.Or(describeCode(g.Code), describeOrigin(g.Origin)), brief(g.Message)}
+		rows, size = append(rows, cells), size+len(escapeMarkdown(strings.Join(cells, " | ")))
+	}
+	if len(rows) > 0 {
+		m.block("### More faults")
+	}
+	m.table([]string{"Level", "Fault", "Where", "What happened"}, rows)
+	if rest := len(groups) - len(rows); rest > 0 {
 		m.block(leftOut(rest))
 	}
 }
 
-func (m markdown) endpoints(v *view) {
+func (m *markdown) endpoints(v *view) {
 	endpoints, _ := head(eventful(v.Result.Endpoints), maxTableEndpoints)
 	var rows [][]string
 	for _, e := range endpoints {
@@ -78,7 +114,7 @@ func (m markdown) endpoints(v *view) {
 	m.table(endpointHeader, rows)
 }
 
-func (m markdown) caveats(v *view) {
+func (m *markdown) caveats(v *view) {
 	if len(v.Result.Coverage) > 0 {
 		m.block("### Not checked")
 	}

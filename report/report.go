@@ -48,12 +48,12 @@ func (r *Report) SawTrouble() bool {
 // that a fault which it does not show can be taken for gone.
 func (r *Report) Complete() bool { return r.Unchecked == "" && r.Failure == "" }
 
-// Status asks for the verdict. A probe stands on its scenarios.
+// Status asks for the verdict. A probe stands on its control and scenarios.
 func (r *Report) Status() analyze.Status {
 	grounds := analyze.Grounds{Findings: r.Result.Findings, FailOn: r.FailOn, Unchecked: r.Unchecked != "", Tested: r.SawTrouble()}
 	grounds.ProgramFailed = r.Failure != ""
 	if card := r.Scorecard; card != nil {
-		grounds.Findings, grounds.Failed, grounds.Tested = nil, card.Count(scorecard.Fail) > 0, card.Count(scorecard.Pass) > 0
+		grounds.Findings, grounds.Failed, grounds.Tested = card.Control.Findings, card.Count(scorecard.Fail) > 0, card.Count(scorecard.Pass) > 0
 	}
 	return grounds.Status()
 }

@@ -73,6 +73,14 @@ func TestNoFormatLooksCleanWithoutEvidence(t *testing.T) {
 	}
 }
 
+func TestAFindingInTheControlFailsTheProbe(t *testing.T) {
+	r := probeReport()
+	r.Scorecard.Scenarios, r.Scorecard.Control.Findings = r.Scorecard.Scenarios[2:], []analyze.Finding{sampleFinding()}
+	if r.Status() != analyze.Failed || !strings.Contains(render(t, "junit", r), "<failure") || len(sarifRunOf(t, r).Results) != 1 {
+		t.Errorf("status %s", r.Status())
+	}
+}
+
 func TestEmptyListsAreNotNull(t *testing.T) {
 	for format, field := range map[string]string{"json": `"findings": []`, "sarif": `"results": []`} {
 		if got := render(t, format, reportOf()); !strings.Contains(got, field) || strings.Contains(got, "null") {

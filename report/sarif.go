@@ -32,7 +32,11 @@ func writeSARIF(out *bufio.Writer, v *view, _ Style) error {
 		seen[g.fault]++
 		result := newSARIFResult(g)
 		result.RuleIndex = slices.IndexFunc(v.Rules, func(rule *analyze.Rule) bool { return rule.ID == g.Rule })
-		result.Fingerprints.Primary = fingerprint(g.fault, seen[g.fault])
+		result.Fingerprints.Fault = fingerprint(g.fault, seen[g.fault])
+		// For a source file, GitHub's upload hashes the line itself, and warns of any other value.
+		if g.Code == nil {
+			result.Fingerprints.Primary = result.Fingerprints.Fault
+		}
 		run.Results = append(run.Results, result)
 	}
 	return encodeIndented(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})

@@ -32,6 +32,15 @@ func TestFingerprintSurvivesANewCapture(t *testing.T) {
 	}
 }
 
+func TestOnlyACaptureHasOurLineHash(t *testing.T) {
+	for _, result := range sarifRunOf(t, fullReport()).Results {
+		inCapture := result.Locations[0].Physical.Artifact.URI == "capture.har"
+		if got := result.Fingerprints; (got.Primary != "") != inCapture || got.Fault == "" {
+			t.Errorf("in the capture: %v, yet %+v", inCapture, got)
+		}
+	}
+}
+
 func TestSARIFOwnsUpToItsLimit(t *testing.T) {
 	run := sarifRunOf(t, stormReport(maxSARIFResults+7, maxSARIFResults+7))
 	if note := run.Invocations[0].Notifications[0].Message.Text; len(run.Results) != maxSARIFResults || !strings.Contains(note, "7 more faults") {

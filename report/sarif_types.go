@@ -63,7 +63,8 @@ type sarifResult struct {
 	CodeFlows        []sarifCodeFlow `json:"codeFlows,omitzero"`
 	OccurrenceCount  int             `json:"occurrenceCount"`
 	Fingerprints     struct {
-		Primary string `json:"primaryLocationLineHash"`
+		Primary string `json:"primaryLocationLineHash,omitzero"`
+		Fault   string `json:"retrylintFault/v1"`
 	} `json:"partialFingerprints"`
 	Properties struct {
 		Confidence string `json:"confidence"`

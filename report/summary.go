@@ -36,8 +36,7 @@ func (v *view) tone() analyze.Status {
 func (v *view) verdict() string {
 	switch {
 	case v.Scorecard != nil:
-		return fmt.Sprintf("%s: %d passed, %d failed, %d untested.",
-			counted(len(v.scenarios()), "scenario"), v.Scorecard.Count(scorecard.Pass), v.Scorecard.Count(scorecard.Fail), v.Scorecard.Count(scorecard.Untested))
+		return scoreOf(v.Scorecard)
 	case v.total > 0:
 		return "Found " + v.tally() + "."
 	case v.Unchecked != "" && v.Result.Summary.Exchanges == 0:
@@ -155,12 +154,12 @@ func (v *view) remarks(faultsLeftOut int) []remark {
 	if v.Failure != "" {
 		remarks = append(remarks, remark{analyze.Error, "command failed", inert(v.Failure)})
 	}
-	for _, scenario := range v.scenarios() {
+	for _, scenario := range v.runs() {
 		level, name := analyze.Note, inert(scenario.Name)
 		if scenario.Result == scorecard.Fail {
 			level = analyze.Error
 		}
-		remarks = append(remarks, remark{level, name, fmt.Sprintf("%s under %s: %s", scenario.Result, name, outcomeOf(scenario))})
+		remarks = append(remarks, remark{level, "scenarios", fmt.Sprintf("%s under %s: %s", scenario.Result, name, outcomeOf(scenario))})
 	}
 	for _, spot := range v.Result.Coverage {
 		remarks = append(remarks, remark{analyze.Warning, "not checked", describeWithAdvice(spot)})

@@ -33,7 +33,7 @@ func writeTable(out *bufio.Writer, v *view, style Style) error {
 	if err := t.endpoints(v.Result.Endpoints); err != nil {
 		return err
 	}
-	if err := t.scorecard(v.Scorecard); err != nil {
+	if err := t.scorecard(v); err != nil {
 		return err
 	}
 	t.caveats(v)
@@ -115,13 +115,17 @@ func (t *terminal) policies(endpoints []analyze.EndpointSummary) {
 
 var scorecardHeader = []string{"Scenario", "Result", "What the client did"}
 
-var resultColors = map[scorecard.Result]color.Attribute{scorecard.Pass: color.FgGreen, scorecard.Fail: color.FgRed, scorecard.Untested: color.FgYellow}
+var resultColors = map[scorecard.Result]color.Attribute{
+	scorecard.Pass: color.FgGreen, scorecard.Fail: color.FgRed, scorecard.Untested: color.FgYellow, scorecard.Skipped: color.Faint,
+}
 
-func (t *terminal) scorecard(card *scorecard.Scorecard) error {
+func (t *terminal) scorecard(v *view) error {
+	card := v.Scorecard
 	if card == nil {
 		return nil
 	}
 	t.line("Probe of " + shorten(inert(card.Command), t.width-len("Probe of ")))
+	t.paragraph(0, v.controlLine())
 	t.line("")
 	nameWidth := len("Scenario")
 	for _, scenario := range card.Scenarios {
@@ -135,20 +139,6 @@ func (t *terminal) scorecard(card *scorecard.Scorecard) error {
 	}
 	defer t.line("")
 	return t.grid(scorecardHeader, slices.Repeat(tw.Alignment{tw.AlignLeft}, 3), rows)
-}
-
-// outcomeOf is what the client did, and the rules that it broke.
-func outcomeOf(s scorecard.Scenario) string {
-	var rules []string
-	for i := range s.Findings {
-		if rule := s.Findings[i].Rule; !slices.Contains(rules, rule) {
-			rules = append(rules, rule)
-		}
-	}
-	if rules == nil {
-		return brief(s.Behaviour)
-	}
-	return brief(s.Behaviour) + " (" + strings.Join(rules, ", ") + ")"
 }
 
 // caveats lists what went unchecked. Advice that blind spots share is given once.

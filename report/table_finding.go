@@ -66,8 +66,8 @@ func (t *terminal) evidence(rows []row) {
 	chartAt := remarkAt + remarkWidth + len(gutter)
 	chart := newChart(rows, min(t.width-chartAt, maxChartWidth))
 	for _, r := range rows {
-		if r.skipped {
-			t.line(spaces(evidenceIndent) + "…")
+		if r.skipped > 0 {
+			t.line(spaces(evidenceIndent) + notShown(r.skipped))
 		}
 		var tone []color.Attribute
 		if r.AtFault {

@@ -32,7 +32,7 @@ func (v *view) findings() iter.Seq2[string, *analyze.Finding] {
 	if v.Scorecard == nil {
 		return findingsIn(scorecard.Scenario{Findings: v.Result.Findings})
 	}
-	return findingsIn(v.Scorecard.Scenarios...)
+	return findingsIn(v.runs()...)
 }
 
 func findingsIn(scenarios ...scorecard.Scenario) iter.Seq2[string, *analyze.Finding] {
@@ -45,13 +45,6 @@ func findingsIn(scenarios ...scorecard.Scenario) iter.Seq2[string, *analyze.Find
 			}
 		}
 	}
-}
-
-func (v *view) scenarios() []scorecard.Scenario {
-	if v.Scorecard == nil {
-		return nil
-	}
-	return v.Scorecard.Scenarios
 }
 
 // A group is the findings of one fault that come from one line of code. It
