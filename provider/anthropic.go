@@ -12,7 +12,7 @@ const StatusOverloaded = 529
 
 var anthropic = dialect{
 	name:        "Anthropic",
-	source:      "platform.claude.com, errors and rate limits (2026-09-02)",
+	source:      "platform.claude.com, errors and rate limits (2026-09-02); anthropics/claude-code#66314",
 	bodyDecides: []int{http.StatusBadRequest, http.StatusTooManyRequests},
 	hosts:       []string{"api.anthropic.com"},
 	marks:       []string{"anthropic-organization-id", "anthropic-ratelimit-requests-remaining", "anthropic-ratelimit-tokens-remaining"},
@@ -32,7 +32,6 @@ func refineAnthropic(a *answer, signal *Signal) {
 		signal.stop("billing problem", ScopeHost)
 	case strings.HasPrefix(message, "Your credit balance is too low"):
 		signal.stop("credits spent", ScopeHost)
-		signal.Unconfirmed = true
 	// A spend limit that comes with a wait does end with it.
 	case a.json("error.details.error_code").Str == "enforced_spend_limit_reached", usageLimit:
 		if signal.Hint.Source == NoHint || a.status != http.StatusTooManyRequests {

@@ -22,7 +22,7 @@ func TestAnthropic(t *testing.T) {
 			kind:     QuotaSpent, scope: ScopeHost},
 		{name: "credits", request: call,
 			response: `400||{"type":"error","error":{"type":"invalid_request_error","message":"Your credit balance is too low to access the Anthropic API."}}`,
-			kind:     QuotaSpent, scope: ScopeHost, unconfirmed: true},
+			kind:     QuotaSpent, scope: ScopeHost},
 		{name: "billing", request: call,
 			response: `402||{"type":"error","error":{"type":"billing_error","message":""}}`,
 			kind:     QuotaSpent, scope: ScopeHost},

@@ -126,6 +126,10 @@ func awsOperationName(request *timeline.Request) string {
 }
 
 func isAWSRead(operation string) bool {
+	// In Cognito, these create an identity or send a message.
+	if operation == "GetId" || containsAny(operation, "ForDeveloperIdentity", "VerificationCode") {
+		return false
+	}
 	return operation == "Query" || operation == "Scan" || slices.ContainsFunc([]string{"Describe", "List", "Get", "BatchGet"},
 		func(verb string) bool { return strings.HasPrefix(operation, verb) })
 }

@@ -11,7 +11,7 @@ import (
 
 var google = dialect{
 	name:        "Google",
-	source:      "google-api-python-client 2.193.0; googleapis/python-bigquery, retry.py",
+	source:      "google-api-python-client 2.193.0; googleapis/python-bigquery, retry.py; LibreTubeApp/LibreTube#2",
 	bodyDecides: []int{http.StatusForbidden, http.StatusTooManyRequests},
 	hosts:       []string{".googleapis.com"},
 	shape:       isGoogleError,
@@ -64,14 +64,15 @@ func refineGoogle(a *answer, signal *Signal) {
 	if a.status != http.StatusForbidden && a.status != http.StatusBadRequest && signal.Kind != Throttled {
 		return
 	}
-	switch failure.Get("errors.0.reason").Str {
+	switch reason := failure.Get("errors.0.reason").Str; reason {
 	case "rateLimitExceeded", "userRateLimitExceeded", "sharingRateLimitExceeded", "jobRateLimitExceeded":
 		signal.throttle("rate limit")
 	case "dailyLimitExceeded", "quotaExceeded":
 		// On a 429 the same reasons are given for limits that soon pass.
 		if a.status == http.StatusForbidden {
 			signal.stop("quota spent", signal.Scope)
-			signal.Unconfirmed = true
+			// Only YouTube's quotaExceeded is known to be a daily one.
+			signal.Unconfirmed = reason == "quotaExceeded" && !strings.HasPrefix(failure.Get("errors.0.domain").Str, "youtube")
 		}
 	case "":
 		if a.status == http.StatusForbidden {

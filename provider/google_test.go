@@ -10,7 +10,7 @@ func TestGoogle(t *testing.T) {
 			kind:     Throttled, scope: ScopeEndpoint},
 		{name: "daily 403", request: get,
 			response: `403||{"error":{"code":403,"errors":[{"reason":"dailyLimitExceeded"}]}}`,
-			kind:     QuotaSpent, scope: ScopeEndpoint, unconfirmed: true},
+			kind:     QuotaSpent, scope: ScopeEndpoint},
 		{name: "permission", request: get,
 			response: `403||{"error":{"code":403,"errors":[{"reason":"forbidden"}]}}`,
 			kind:     Rejected},

@@ -22,11 +22,13 @@ const (
 
 // The way to a delay through google.rpc.Status, Any, RetryInfo and Duration.
 const (
-	StatusDetails                  = 3
-	AnyTypeURL, AnyValue           = 1, 2
-	RetryInfoType                  = "/google.rpc.RetryInfo"
-	RetryInfoDelay                 = 1
-	DurationSeconds, DurationNanos = 1, 2
+	StatusDetails   = 3
+	AnyTypeURL      = 1
+	AnyValue        = 2
+	RetryInfoType   = "/google.rpc.RetryInfo"
+	RetryInfoDelay  = 1
+	DurationSeconds = 1
+	DurationNanos   = 2
 )
 
 var grpc = dialect{

@@ -8,8 +8,6 @@ import (
 	"retrylint/timeline/timelinetest"
 )
 
-var now = timelinetest.Now
-
 const (
 	dateNow = "Date: Sat, 02 Jan 2027 12:00:00 GMT"
 	second  = time.Second

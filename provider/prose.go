@@ -14,7 +14,7 @@ var statedWait = regexp.MustCompile(`(?:try again|retry|available) (?:in|after) 
 // or under a telling name.
 func (a *answer) bodyHint() Hint {
 	// A larger number under such a name may count milliseconds.
-	const surelySeconds = 5 * time.Minute
+	const unambiguous = 5 * time.Minute
 	for _, parent := range []string{"", "error.", "parameters."} {
 		for _, name := range []string{"retry_after_ms", "retryAfterMs", "retry_after_seconds", "retryAfterSeconds", "retry_after", "retryAfter"} {
 			unit := time.Second
@@ -22,7 +22,7 @@ func (a *answer) bodyHint() Hint {
 				unit = time.Millisecond
 			}
 			hint := numberHint(name, a.json(parent+name).Raw, unit)
-			if hint.Wait > 0 && (hint.Wait <= surelySeconds || len(name) > len("retry_after")) {
+			if hint.Wait > 0 && (hint.Wait <= unambiguous || len(name) > len("retry_after")) {
 				hint.Source = Prose
 				return hint
 			}

@@ -16,7 +16,7 @@ func TestStripe(t *testing.T) {
 			kind:     Throttled, scope: ScopeHost},
 		{name: "told to stop", request: post,
 			response: "429|Stripe-Should-Retry: false",
-			kind:     QuotaSpent, scope: ScopeResource},
+			kind:     QuotaSpent, scope: ScopeResource, unconfirmed: true},
 		{name: "told to retry", request: post,
 			response: "400|Stripe-Should-Retry: true",
 			kind:     NotYet},
@@ -57,10 +57,10 @@ func TestShopify(t *testing.T) {
 			kind:     Throttled, scope: ScopeEndpoint, source: RetryAfterSeconds, wait: 2 * second},
 		{name: "cost", request: query,
 			response: `200||{"errors":[{"extensions":{"code":"THROTTLED"}}],"extensions":{"cost":{"requestedQueryCost":200,"throttleStatus":{"currentlyAvailable":50,"restoreRate":100}}}}`,
-			kind:     Throttled, scope: ScopeEndpoint, source: WaitField, wait: 1500 * milli, unconfirmed: true, inBody: true},
+			kind:     Throttled, scope: ScopeEndpoint, source: WaitField, wait: 1500 * milli, inBody: true},
 		{name: "too costly", request: query,
 			response: `200||{"errors":[{"extensions":{"code":"MAX_COST_EXCEEDED"}}]}`,
-			kind:     QuotaSpent, scope: ScopeResource, unconfirmed: true, inBody: true},
+			kind:     QuotaSpent, scope: ScopeResource, inBody: true},
 	})
 }
 

@@ -6,7 +6,7 @@ const shopifyTooCostly = "MAX_COST_EXCEEDED"
 
 var shopify = dialect{
 	name:   "Shopify",
-	source: "shopify.dev, GraphQL Admin API rate limits; a reply quoted at community.shopify.com, topic 254776",
+	source: "shopify.dev, GraphQL Admin API rate limits; replies quoted at community.shopify.com, topic 254776, and in public code",
 	hosts:  []string{".myshopify.com"},
 	marks:  []string{"x-shopify-shop-api-call-limit", "x-shopid"},
 	shape: func(a *answer) bool {
@@ -21,7 +21,6 @@ func refineShopify(a *answer, signal *Signal) {
 	if !signal.InBody {
 		return
 	}
-	signal.Unconfirmed = true
 	if a.json("errors.0.extensions.code").Str == shopifyTooCostly {
 		signal.stop("query costlier than the limit", ScopeResource)
 		return

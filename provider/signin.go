@@ -16,8 +16,8 @@ var tokenEndpoints = regexp.MustCompile(`(?i)(` + strings.Join([]string{
 	`^(/api/v3)?/app/installations/\d+/access_tokens`,
 	`/serviceAccounts/[^/]+:generate(Access|Id)Token`,
 	`/accounts:signInWith(Password|CustomToken)`,
-	`^/v1/auth/[\w-]+/login(/[^/]+)?`, // Vault
-	`/v3/auth/tokens`,                 // OpenStack
+	`^/v1/auth/(approle|aws|azure|cert|gcp|github|jwt|kubernetes|ldap|userpass)/login(/[^/]+)?`, // Vault
+	`/v3/auth/tokens`, // OpenStack
 	`/xrpc/com\.atproto\.server\.(create|refresh)Session`,
 }, "|") + `)/?$`)
 

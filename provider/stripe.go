@@ -28,6 +28,7 @@ var stripe = dialect{
 		}
 		if signal.Kind == Throttled && signal.Hint.Source == NoHint && a.field(stripeShouldRetry) == "false" {
 			signal.stop("told not to retry", ScopeResource)
+			signal.Unconfirmed = true
 		}
 	},
 }

@@ -72,6 +72,9 @@ func writesByAddress(request *timeline.Request, query params) bool {
 		}
 	}
 	path := request.Path()
+	if IsGraphQL(path) && request.Body.Size > 0 {
+		return !isReadOnlyGraphQL(request)
+	}
 	return strings.HasPrefix(path, "/method/") && namesWrite(lastSegment(path)) || isTrigger(request.Host, path)
 }
 

@@ -33,6 +33,7 @@ func TestOnlyKnownReadsAreForwarded(t *testing.T) {
 	)
 	checkMayWrite(t, true,
 		"DELETE a.test/items/1", "PUT a.test/_search", "SEARCH a.test/items", "POST a.test/query", "POST a.test/api/users.list",
+		"POST localhost/|X-Amz-Target: AWSCognitoIdentityService.GetId",
 		"POST a.test/r.git/git-receive-pack", "POST a.test/items|X-HTTP-Method-Override: GET",
 		"POST localhost/|X-Amz-Target: DynamoDB_20120810.PutItem", "POST sqs.amazonaws.com/"+form+"Action=ReceiveMessage",
 		"POST ec2.amazonaws.com/?Action=DescribeInstances"+form+"Action=TerminateInstances",
@@ -50,7 +51,7 @@ func TestAGetCanWrite(t *testing.T) {
 		"GET a.test/x|X-HTTP-Method-Override: DELETE", "GET a.test/x|X-HTTP-Method: MERGE", "GET a.test/x?_method=put",
 		"GET graph.facebook.com/1?method=delete", "GET a.test/rest?method=photos.delete", "GET a.test/x?action=sendMail",
 		"GET api.vk.com/method/messages.send", "GET ci.test/job/deploy/build?token=t",
-		"GET a.test/graphql?query=mutation%7Bstar%7D", "GET a.test/api?query=mutation+M{star}",
+		"GET a.test/graphql?query=mutation%7Bstar%7D", "GET a.test/api?query=mutation+M{star}", `GET a.test/graphql||{"query":"mutation{star}"}`,
 		"POST a.test/oauth/token|X-HTTP-Method-Override: DELETE",
 	)
 }
@@ -67,6 +68,7 @@ func TestSignInIsAnAllowList(t *testing.T) {
 		"POST gitlab.com/api/v4/groups/acme/access_tokens", "POST gitlab.com/api/v4/projects/7/access_tokens",
 		"POST a.test/v1/payment/token", "POST a.test/v1/token", "POST a.test/users/7/token", "POST a.test/api/v2/oauth/tokens",
 		"POST a.test/groups/oauth-team/access_tokens", "POST a.test/apps"+form+"name=x&grant_type=password",
+		"POST a.test/v1/auth/email/login",
 		`POST a.test/login||{"email":"a@a.test"}`, `POST a.test/users/ann/login||{"password":"new"}`, "DELETE a.test/oauth/token",
 	)
 }

@@ -28,7 +28,7 @@ func inSDKLoop(retries []link.Retry) (shown bool) {
 				return false
 			}
 			shown = true
-		case client.Command && r.Next.ReusesConnectionOf(r.After):
+		case client.Command && r.Next.Connection != 0 && r.Next.Connection == r.After.Connection:
 			shown = true
 		case client.Skips429 && r.After.Status == http.StatusTooManyRequests:
 			return false

@@ -42,6 +42,8 @@ func checkQuotaRetry(call *analyze.Call) *analyze.Violation {
 	first := retries[0]
 	violation := blame(retries, "Retried %s after an error that waiting cannot fix: %s.",
 		times(len(retries)), cmp.Or(first.After.Signal.Reason, "quota spent"))
+	// That this error is permanent has no source to confirm it.
+	violation.Milder = first.After.Signal.Unconfirmed && !first.After.Hinted()
 	if client := first.Next.SDK; isOneSDKRun(call, retries) {
 		violation.Milder = true
 		violation.Cause = client.String() + " retries by status and does not read the error; this is the SDK's own behaviour."
