@@ -17,6 +17,7 @@ func TestChannelOf(t *testing.T) {
 		"POST a.test/v1/traces|Content-Type: application/x-protobuf":             Telemetry,
 		`POST a.test/otlp/v1/logs||{"resourceLogs":[]}`:                          Telemetry,
 		"POST a.test/opentelemetry.proto.collector.trace.v1.TraceService/Export": Telemetry,
+		"POST a.test/api/v1/write|User-Agent: Prometheus/3.5.0":                  Telemetry,
 		"POST a.test/in|X-Prometheus-Remote-Write-Version: 0.1.0":                Telemetry,
 	} {
 		if got := ChannelOf(requestOf(text)); got != want {

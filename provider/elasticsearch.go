@@ -69,24 +69,30 @@ func bulkAction(line gjson.Result) (name string, settings gjson.Result) {
 	return "", gjson.Result{}
 }
 
-// readBulk gives the items their answers, which come in the same order.
-func readBulk(exchange *timeline.Exchange, reading *Reading) {
+// readBulk gives the items their answers, which come in the same order. It
+// returns the failure of the whole bulk, if that is all that can be told.
+func readBulk(exchange *timeline.Exchange, reading *Reading) innerError {
 	body := view(exchange.Response.Body.Data)
 	failed := gjson.Get(body, "errors")
 	if failed.Type == gjson.False {
 		for i := range reading.Items {
 			reading.Items[i].Status, reading.Items[i].Signal = http.StatusOK, Signal{}
 		}
-		return
+		return innerError{}
 	}
 	replies := gjson.Get(body, "items").Array()
 	whole := isWhole(exchange.Response.Body)
 	if !whole || !isWhole(exchange.Request.Body) || len(replies) != len(reading.Items) {
+		throttled, known := len(gjson.Get(body, "items.#(*.status==429)#").Array()), len(reading.Items)
 		reading.Items = nil
-		if failed.Bool() && (!whole || gjson.Get(body, "items.#(*.status==429)").Exists()) {
+		if throttled > 0 && (known == 0 || whole && throttled == len(replies) && throttled >= known) {
+			// With no item to tell from another, the bulk is throttled as a whole.
+			return innerError{status: http.StatusTooManyRequests, body: "{}"}
+		}
+		if failed.Bool() && (!whole || throttled > 0) {
 			reading.Unread = Unread{timeline.OverLimit, "failed items of a _bulk that is filtered, or over 1 MiB or 500 items"}
 		}
-		return
+		return innerError{}
 	}
 	for i, reply := range replies {
 		_, result := bulkAction(reply)
@@ -97,6 +103,7 @@ func readBulk(exchange *timeline.Exchange, reading *Reading) {
 		}
 	}
 	reading.Items = withOneFailure(reading.Items)
+	return innerError{}
 }
 
 // withOneFailure lets the first throttled item stand for all that failed, so

@@ -26,7 +26,7 @@ func TestBulkItems(t *testing.T) {
 		{"refused whole", a, "429", "0 writes", false},
 		{"filtered", a + b, bulkReply("429"), "", true},
 		{"filtered, with no throttle", a + b, bulkReply("400"), "", false},
-		{"too many", strings.Repeat(a, maxBulkItems+1), bulkReply(slices.Repeat([]string{"429"}, maxBulkItems+1)...), "", true},
+		{"too many", strings.Repeat(a, maxBulkItems+1), bulkReply(append(slices.Repeat([]string{"201"}, maxBulkItems), "429")...), "", true},
 		{"no bulk", "<a/>", "200", "", false},
 	} {
 		reading := NewSet().Read(exchangeOf(NewSet(), bulkOf+row.request, row.response))
@@ -38,4 +38,12 @@ func TestBulkItems(t *testing.T) {
 			t.Errorf("%s: got %q and %+v", row.name, got, reading.Unread)
 		}
 	}
+}
+
+func TestBulkThrottledAsAWhole(t *testing.T) {
+	checkReadings(t, NewSet(), "Elasticsearch", []reading{
+		{name: "request unread", request: bulkOf, response: bulkReply("201", "429"), kind: Throttled, scope: ScopeResource, inBody: true},
+		{name: "too many, all throttled", request: bulkOf + strings.Repeat("{\"index\":{}}\n{}\n", maxBulkItems+1),
+			response: bulkReply(slices.Repeat([]string{"429"}, maxBulkItems+1)...), kind: Throttled, scope: ScopeResource, inBody: true},
+	})
 }

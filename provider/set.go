@@ -38,14 +38,15 @@ func (s *Set) Read(exchange *timeline.Exchange) Reading {
 	} else if reading.Bucket == "" && (head.gitHub || gitHub.serves(request.Host)) {
 		reading.Bucket = GitHubResource(request)
 	}
+	var inner innerError
 	switch {
-	case len(reading.Items) == 0:
-	case isBulk(request.Method, request.Path()) && response.Status == http.StatusOK:
-		readBulk(exchange, &reading)
-	case readBatch(exchange, reading.Items):
+	case response.Status == http.StatusOK && isBulk(request.Method, request.Path()):
+		inner = readBulk(exchange, &reading)
+	case len(reading.Items) > 0 && readBatch(exchange, reading.Items):
 		return reading
+	default:
+		inner = innerErrorOf(exchange, head.contentType)
 	}
-	inner := innerErrorOf(exchange, head.contentType)
 	switch plain := api == nil && !head.spent && inner.status == 0; {
 	case plain && isSuccess(response.Status):
 	case plain && response.Status == http.StatusNotFound:

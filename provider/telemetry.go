@@ -63,7 +63,8 @@ func isRemoteWrite(request *timeline.Request) bool {
 	path := request.Path()
 	switch lastSegment(path) {
 	case "write", "push", "receive", "remote_write":
-		if request.Header.Get("content-encoding") == "snappy" || strings.Contains(path, "/v1/") && HasProtobuf(request) {
+		if request.Header.Get("content-encoding") == "snappy" || strings.Contains(path, "/v1/") && HasProtobuf(request) ||
+			strings.HasPrefix(request.Header.Get("user-agent"), "Prometheus/") {
 			return true
 		}
 	}
