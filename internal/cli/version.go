@@ -8,6 +8,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// sourceVersion is the changelog's latest, for builds that no tag names.
+const sourceVersion = "0.2.0"
+
 // version is set by the linker in a release.
 var version string
 
@@ -15,10 +18,30 @@ func currentVersion() string {
 	if version != "" {
 		return version
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return strings.TrimPrefix(info.Main.Version, "v")
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		info = &debug.BuildInfo{}
 	}
-	return "0.0.0-dev"
+	return versionOf(info)
+}
+
+// versionOf returns the tag that was built, or else the source's version and its commit.
+func versionOf(info *debug.BuildInfo) string {
+	const shortHash = 12
+	commit, dirty := "source", ""
+	for _, setting := range info.Settings {
+		switch {
+		case setting.Key == "vcs.revision":
+			commit = setting.Value[:min(len(setting.Value), shortHash)]
+		case setting.Key == "vcs.modified" && setting.Value == "true":
+			dirty = ".dirty"
+		}
+	}
+	// Without a tag, Go makes up a version that ends in the commit.
+	if tag, stamped := strings.CutPrefix(info.Main.Version, "v"); stamped && !strings.Contains(tag, commit) {
+		return tag
+	}
+	return sourceVersion + "+" + commit + dirty
 }
 
 func newVersionCommand() *cobra.Command {
