@@ -44,7 +44,7 @@ func newAnswer(exchange *timeline.Exchange, inner innerError, bucket string) *an
 		a.status, a.body = inner.status, inner.body
 		a.clock.startAt(exchange.Finished)
 	}
-	a.body = strings.TrimSpace(strings.TrimPrefix(a.body, "\ufeff"))
+	a.body = strings.TrimSpace(strings.TrimPrefix(a.body, byteOrderMark))
 	return a
 }
 

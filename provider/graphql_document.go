@@ -42,6 +42,9 @@ func scanDocument(document string) (found definitions) {
 			}
 		}
 		found.malformed = found.malformed || depth < 0 || token == `"`
+		if keyword != "" {
+			rest = skipToPunctuation(rest)
+		}
 	}
 	found.malformed = found.malformed || keyword != ""
 	return found
@@ -62,13 +65,7 @@ func (d *definitions) add(keyword string) {
 // nextToken returns a name, a string or one other character, or "" at the
 // end. A string that is never closed yields only its opening quote.
 func nextToken(text string) (token, rest string) {
-	for text = strings.TrimLeft(text, ignoredInGraphQL); strings.HasPrefix(text, "#"); text = strings.TrimLeft(text, ignoredInGraphQL) {
-		end := strings.IndexAny(text, "\r\n")
-		if end < 0 {
-			return "", ""
-		}
-		text = text[end:]
-	}
+	text = skipIgnored(text)
 	size := 0
 	for size < len(text) && isNameByte(text[size]) {
 		size++
@@ -82,7 +79,34 @@ func nextToken(text string) (token, rest string) {
 	return text[:size], text[size:]
 }
 
-const ignoredInGraphQL = " \t\r\n,\ufeff"
+// skipIgnored passes white space, commas, byte order marks and comments.
+func skipIgnored(text string) string {
+	for inComment := false; text != ""; text = text[1:] {
+		switch c := text[0]; {
+		case c == '\r', c == '\n':
+			inComment = false
+		case c == '#':
+			inComment = true
+		case inComment, c == ' ', c == '\t', c == ',':
+		case strings.HasPrefix(text, byteOrderMark):
+			text = text[len(byteOrderMark)-1:]
+		default:
+			return text
+		}
+	}
+	return ""
+}
+
+// skipToPunctuation passes the names in a definition, which are most of a document.
+func skipToPunctuation(text string) string {
+	for i := range len(text) {
+		switch text[i] {
+		case '{', '}', '(', ')', '"', '#':
+			return text[i:]
+		}
+	}
+	return ""
+}
 
 func isNameByte(c byte) bool {
 	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
