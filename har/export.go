@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -18,114 +19,128 @@ var chromeErrors = map[timeline.Outcome]string{
 	timeline.Cancelled: "net::ERR_ABORTED",
 }
 
-func newJSONEntry(e *timeline.Exchange) *jsonEntry {
-	entry := &jsonEntry{
-		Request:      newJSONRequest(e),
-		Response:     newJSONResponse(e),
-		Connection:   e.Connection,
-		ConnectionID: e.Connection,
-		Client:       e.Client,
+// entry writes every field that HAR 1.2 requires, and the extensions of Chrome
+// and Proxyman where they have one.
+func (t *jsonText) entry(e *timeline.Exchange) {
+	t.times(e)
+	t.request(e)
+	t.response(e)
+	t.raw(",\n  \"cache\": {}")
+	if e.Connection != 0 {
+		connection := strconv.FormatUint(e.Connection, 10)
+		t.quote(`, "connection": `, connection)
+		t.quote(`, "_connectionId": `, connection)
 	}
-	entry.setTimes(e)
-	if len(e.Saved) > 0 {
-		entry.Saved = e.Saved
+	if e.Client != "" {
+		t.quote(`, "_clientAddress": `, e.Client)
 	}
 	if e.Outcome == timeline.Cached {
-		entry.FromCache = "disk"
+		t.raw(`, "_fromCache": "disk"`)
 	}
 	if code := e.Code; code != nil {
-		frame := jsonFrame{URL: code.File, Line: code.Line - 1, Column: code.Column - 1}
-		entry.Initiator = &jsonInitiator{Type: "script", Stack: jsonStack{[]jsonFrame{frame}}}
+		t.quote(`, "_initiator": {"type": "script", "stack": {"callFrames": [{"functionName": "", "scriptId": "", "url": `, code.File)
+		t.number(`, "lineNumber": `, int64(code.Line-1))
+		t.number(`, "columnNumber": `, int64(code.Column-1))
+		t.raw("}]}}")
 	}
-	return entry
+	if len(e.Saved) > 0 {
+		t.raw(",\n  \"_retrylint\": ")
+		*t = append(*t, e.Saved...)
+	}
+	t.raw("}")
 }
 
-func (entry *jsonEntry) setTimes(e *timeline.Exchange) {
-	const layout = "2006-01-02T15:04:05.000000000Z"
-	if e.Sent == 0 {
-		// The format requires a date. Year 1 reads back as none.
-		entry.Started = time.Time{}.Format(layout)
-		return
+func (t *jsonText) times(e *timeline.Exchange) {
+	// The format requires a date. Year 1 reads back as none.
+	var started time.Time
+	var issued, received, finished timeline.Instant
+	if e.Sent != 0 {
+		issued, received = min(cmp.Or(e.Issued, e.Sent), e.Sent), max(e.Received, e.Sent)
+		started, finished = issued.Time(), max(e.Finished, received)
 	}
-	issued := min(cmp.Or(e.Issued, e.Sent), e.Sent)
-	received := max(e.Received, e.Sent)
-	finished := max(e.Finished, received)
-	entry.Started = issued.Time().Format(layout)
-	entry.Time = milliseconds(issued, finished)
-	entry.Timings = jsonTimings{
-		Blocked: milliseconds(issued, e.Sent),
-		Wait:    milliseconds(e.Sent, received),
-		Receive: milliseconds(received, finished),
-	}
+	t.raw("\n{\"startedDateTime\": \"")
+	*t = started.AppendFormat(*t, "2006-01-02T15:04:05.000000000Z")
+	t.milliseconds(`", "time": `, issued, finished)
+	t.milliseconds(`, "timings": {"blocked": `, issued, e.Sent)
+	t.milliseconds(`, "send": 0, "wait": `, e.Sent, received)
+	t.milliseconds(`, "receive": `, received, finished)
+	t.raw("}")
 }
 
-func milliseconds(from, to timeline.Instant) float64 {
-	return float64(to.Sub(from)) / float64(time.Millisecond)
-}
-
-func newJSONRequest(e *timeline.Exchange) jsonRequest {
+func (t *jsonText) request(e *timeline.Exchange) {
 	request := &e.Request
-	out := jsonRequest{
-		Method:      request.Method,
-		URL:         request.URL(),
-		HTTPVersion: e.Protocol.String(),
-		Headers:     headerPairs(request.Header),
-		QueryString: queryPairs(request.Query()),
-		HeadersSize: -1,
-		BodySize:    request.Body.Size,
-	}
+	url := request.URL()
 	if request.UserInfo != "" {
-		out.URL = strings.Replace(out.URL, "://", "://"+request.UserInfo+"@", 1)
+		url = strings.Replace(url, "://", "://"+request.UserInfo+"@", 1)
 	}
-	if body := newJSONContent(request.Header, &request.Body); body.Text != "" || body.Truncated {
-		out.PostData = &jsonPostData{MimeType: body.MimeType, Text: body.Text, Encoding: body.Encoding, Truncated: body.Truncated}
-	}
-	return out
-}
-
-func newJSONResponse(e *timeline.Exchange) jsonResponse {
-	response := &e.Response
-	return jsonResponse{
-		Status:      response.Status,
-		StatusText:  http.StatusText(response.Status),
-		HTTPVersion: e.Protocol.String(),
-		Headers:     headerPairs(response.Header),
-		Trailers:    headerPairs(response.Trailer),
-		Content:     newJSONContent(response.Header, &response.Body),
-		RedirectURL: response.Header.Get("location"),
-		HeadersSize: -1,
-		BodySize:    response.Body.Size,
-		Error:       chromeErrors[e.Outcome],
-	}
-}
-
-func newJSONContent(header timeline.Header, body *timeline.Body) jsonContent {
-	out := jsonContent{
-		Size:      max(body.Size, int64(len(body.Data))),
-		MimeType:  header.Get("content-type"),
-		Truncated: body.Cut || body.Missing,
-	}
-	if utf8.Valid(body.Data) {
-		out.Text = string(body.Data)
-	} else {
-		out.Text, out.Encoding = base64.StdEncoding.EncodeToString(body.Data), "base64"
-	}
-	return out
-}
-
-func headerPairs(header timeline.Header) (pairs []jsonPair) {
-	for name, value := range header.All() {
-		pairs = append(pairs, jsonPair{name, value})
-	}
-	return pairs
-}
-
-// queryPairs leaves names and values encoded, as Chrome does.
-func queryPairs(query string) (pairs []jsonPair) {
-	for pair := range strings.SplitSeq(query, "&") {
+	t.quote(",\n  \"request\": {\"method\": ", request.Method)
+	t.quote(`, "url": `, url)
+	t.head(e.Protocol, request.Header, &request.Body)
+	t.raw(`, "queryString": [`)
+	// Names and values stay encoded, as Chrome leaves them.
+	for pair := range strings.SplitSeq(request.Query(), "&") {
 		if name, value, _ := strings.Cut(pair, "="); pair != "" {
-			pairs = append(pairs, jsonPair{name, value})
+			t.pair(name, value)
 		}
 	}
-	return pairs
+	t.raw("]")
+	if body := &request.Body; len(body.Data) > 0 || body.Cut || body.Missing {
+		t.quote(`, "postData": {"mimeType": `, request.Header.Get("content-type"))
+		t.body(body, `, "_encoding": "base64"`)
+		t.raw("}")
+	}
+	t.raw("}")
+}
+
+func (t *jsonText) response(e *timeline.Exchange) {
+	response := &e.Response
+	t.number(",\n  \"response\": {\"status\": ", int64(response.Status))
+	t.quote(`, "statusText": `, http.StatusText(response.Status))
+	t.head(e.Protocol, response.Header, &response.Body)
+	if response.Trailer != (timeline.Header{}) {
+		t.header(`, "_trailers": [`, response.Trailer)
+	}
+	body := &response.Body
+	t.number(",\n    \"content\": {\"size\": ", max(body.Size, int64(len(body.Data))))
+	t.quote(`, "mimeType": `, response.Header.Get("content-type"))
+	if len(body.Data) > 0 {
+		t.body(body, `, "encoding": "base64"`)
+	} else {
+		t.truncation(body)
+	}
+	t.quote(`}, "redirectURL": `, response.Header.Get("location"))
+	if name := chromeErrors[e.Outcome]; name != "" {
+		t.quote(`, "_error": `, name)
+	}
+	t.raw("}")
+}
+
+// head writes the fields that a request and a response share.
+func (t *jsonText) head(protocol timeline.Protocol, header timeline.Header, body *timeline.Body) {
+	t.quote(`, "httpVersion": `, protocol.String())
+	t.number(`, "cookies": [], "headersSize": -1, "bodySize": `, body.Size)
+	t.header(`, "headers": [`, header)
+}
+
+func (t *jsonText) header(before string, header timeline.Header) {
+	t.raw(before)
+	for name, value := range header.All() {
+		t.pair(name, value)
+	}
+	t.raw("]")
+}
+
+func (t *jsonText) body(body *timeline.Body, ifBinary string) {
+	if utf8.Valid(body.Data) {
+		t.quote(`, "text": `, string(body.Data))
+	} else {
+		t.quote(ifBinary+`, "text": `, base64.StdEncoding.EncodeToString(body.Data))
+	}
+	t.truncation(body)
+}
+
+func (t *jsonText) truncation(body *timeline.Body) {
+	if body.Cut || body.Missing {
+		t.raw(`, "_truncated": true`)
+	}
 }

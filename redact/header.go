@@ -18,7 +18,8 @@ const (
 // A HeaderFilter keeps only the fields that bear on throttling and retries,
 // since any other may be someone's own credential. It is for one goroutine.
 type HeaderFilter struct {
-	// cleaned remembers fields, because most of them recur in every message.
+	// keeps and cleaned remember names and fields, because most recur in every message.
+	keeps   map[string]bool
 	cleaned map[field]string
 	kept    timeline.HeaderBuilder
 }
@@ -28,14 +29,37 @@ type field struct{ name, value string }
 // Apply returns what may be shown of a header.
 func (f *HeaderFilter) Apply(header timeline.Header) timeline.Header {
 	for name, value := range header.All() {
-		if cleaned, known := f.cleaned[field{name, value}]; known {
-			f.kept.AddString(name, cleaned)
-		} else if cleaned, keep := cleanField(name, value); keep {
-			f.kept.AddString(name, cleaned)
-			f.remember(name, value, cleaned)
+		if f.isKept(name) {
+			f.kept.AddString(name, f.clean(name, value))
 		}
 	}
 	return f.kept.Build()
+}
+
+func (f *HeaderFilter) isKept(name string) bool {
+	keep, known := f.keeps[name]
+	if !known {
+		if f.keeps == nil || len(f.keeps) == maxRememberedFields {
+			f.keeps = map[string]bool{}
+		}
+		_, keep = cleanField(name, "")
+		f.keeps[strings.Clone(name)] = keep
+	}
+	return keep
+}
+
+func (f *HeaderFilter) clean(name, value string) string {
+	// Counts and times hold no secret, and would push the rest out of memory.
+	const longestTime = 13
+	if len(value) <= longestTime && !strings.ContainsFunc(value, func(r rune) bool { return r < '0' || r > '9' }) {
+		return value
+	}
+	cleaned, known := f.cleaned[field{name, value}]
+	if !known {
+		cleaned, _ = cleanField(name, value)
+		f.remember(name, value, cleaned)
+	}
+	return cleaned
 }
 
 func (f *HeaderFilter) remember(name, value, cleaned string) {

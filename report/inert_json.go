@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"strconv"
@@ -23,9 +25,9 @@ func (jsonEscaper) Transform(dst, src []byte, atEOF bool) (written, read int, er
 		if len(dst)-len(out) < longest {
 			return len(out), read, transform.ErrShortDst
 		}
-		if c := src[read]; c <= '~' && c != '#' {
-			out = append(out, c)
-			read++
+		if plain := plainPrefix(src[read:min(len(src), read+len(dst)-len(out))]); plain > 0 {
+			out = append(out, src[read:read+plain]...)
+			read += plain
 			continue
 		}
 		if !atEOF && !utf8.FullRune(src[read:]) {
@@ -42,4 +44,20 @@ func (jsonEscaper) Transform(dst, src []byte, atEOF bool) (written, read int, er
 		}
 	}
 	return len(out), read, nil
+}
+
+// plainPrefix returns how many bytes are ASCII other than "#" and DEL.
+func plainPrefix(text []byte) (n int) {
+	// Adding 1 sets the top bit of DEL. Eight bytes are tested at once.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	text, _, _ = bytes.Cut(text, []byte("#"))
+	for ; n+8 <= len(text); n += 8 {
+		if word := binary.LittleEndian.Uint64(text[n:]); (word|(word+ones))&tops != 0 {
+			break
+		}
+	}
+	for n < len(text) && text[n] <= '~' {
+		n++
+	}
+	return n
 }
