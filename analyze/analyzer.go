@@ -109,6 +109,10 @@ func (a *Analyzer) Note(note timeline.Note) {
 }
 
 func (a *Analyzer) add(next *attempt.Attempt) {
+	if next.Relayed {
+		a.summary.Exchanges++
+		return
+	}
 	a.count(next)
 	if next.Origin.Packet < a.clockStep.Packet && next.Origin.File == a.clockStep.File {
 		return // it began on the old clock and ended on the new one

@@ -79,6 +79,8 @@ type Facts struct {
 	Body    BodyState
 	Effect  provider.Effect
 	IsItem  bool
+	// Relayed says that the capture also holds the leg by which a sidecar passed it on.
+	Relayed bool
 }
 
 // A BodyState says what is known of a request's body.

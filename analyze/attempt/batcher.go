@@ -76,7 +76,7 @@ func (id *identity) unpack(body []byte) *load {
 		return true
 	}
 	switch value := gjson.ParseBytes(body); {
-	case strings.Contains(id.contentType, "ndjson"), strings.Contains(id.contentType, "jsonl"), strings.HasPrefix(id.contentType, "text/plain") && value.Type != gjson.JSON:
+	case id.isLines(body), strings.HasPrefix(id.contentType, "text/plain") && value.Type != gjson.JSON:
 		for line := range strings.Lines(string(body)) {
 			l.items = append(l.items, digestOf(strings.TrimSpace(line)))
 		}

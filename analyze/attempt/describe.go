@@ -37,6 +37,7 @@ type Describer struct {
 	sdks     intern.Table[sdk.SDK]
 	identity identity
 	batchers batchers
+	relays   relays
 }
 
 // NewDescriber returns a describer that reads responses in these dialects.
@@ -93,6 +94,7 @@ func (d *Describer) facts(exchange *timeline.Exchange) (facts Facts, unread prov
 	markers := d.readHeaders(request.Header, &facts)
 	id.describe(&facts, request.Method, request.Target, request.Body)
 	facts.Caller, facts.Credential = id.caller()
+	facts.Relayed = d.relays.isFirstLeg(exchange, id.forwarded)
 	facts.CallID = digestOf(markers.CallID)
 	facts.Retries, facts.Counted = uint16(min(markers.Retries, 1<<16-1)), markers.Counted
 	if markers.IdempotencyKey != "" {

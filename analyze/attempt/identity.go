@@ -124,7 +124,7 @@ func (id *identity) body(facts *Facts, body timeline.Body) uint64 {
 	switch {
 	case strings.HasPrefix(id.contentType, "multipart/"):
 		return id.multipart(body)
-	case data[0] == '{':
+	case data[0] == '{' && !id.isLines(data):
 		return id.object(facts, gjson.ParseBytes(data)) + body.Rest
 	case strings.HasPrefix(id.contentType, "application/x-www-form-urlencoded"):
 		return id.fields(facts, string(data)) + body.Rest
@@ -166,4 +166,9 @@ func (id *identity) object(facts *Facts, object gjson.Result) (sum uint64) {
 		sum += rpcID
 	}
 	return sum
+}
+
+// isLines recognises a body with a JSON record to a line.
+func (id *identity) isLines(body []byte) bool {
+	return strings.Contains(id.contentType, "ndjson") || bytes.Contains(body, []byte("}\n{")) || bytes.Contains(body, []byte("}\r\n{"))
 }

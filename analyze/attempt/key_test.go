@@ -47,6 +47,7 @@ func TestWhichRequestsAreTheSame(t *testing.T) {
 		{"GET /a?nonce=1", "GET /a?nonce=2", true},
 		{"GET /a?_=1800000000001", "GET /a?_=1800000000950", true},
 		{`POST /a | {"n":1,"requestId":"a"}`, `POST /a | {"requestId":"b","n":1}`, true},
+		{"POST /a | {\"index\":{}}\n{\"n\":1}", "POST /a | {\"index\":{}}\n{\"n\":2}", false},
 		{"GET /a?x=1", "GET /a?x=2", false},
 		{"GET /a", "DELETE /a", false},
 		{"GET /a | range: bytes=0-9", "GET /a | range: bytes=10-19", false},

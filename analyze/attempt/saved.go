@@ -41,7 +41,7 @@ var (
 // savedFacts has labels in place of digests, from which a short secret could be
 // guessed.
 type savedFacts struct {
-	Version int `json:"version,omitzero"`
+	Version    int    `json:"version,omitzero"`
 	Caller     uint64 `json:"caller,omitzero"`
 	Credential uint64 `json:"credential,omitzero"`
 	SDK        string `json:"sdk,omitzero"`
@@ -56,6 +56,7 @@ type savedFacts struct {
 	IdempotencyKey uint64 `json:"idempotencyKey,string,omitzero"`
 	Retries        uint16 `json:"retries,omitzero"`
 	Counted        bool   `json:"counted,omitzero"`
+	Relayed        bool   `json:"relayed,omitzero"`
 	Body           string `json:"body,omitzero"`
 	BodySize       uint32 `json:"bodySize,omitzero"`
 	Effect         string `json:"effect,omitzero"`
@@ -99,7 +100,7 @@ func saveFacts(f *Facts) savedFacts {
 	signal, hint := f.Signal, f.Signal.Hint
 	return savedFacts{
 		Request: f.Request, Route: f.Route, Resource: f.Resource, Bucket: f.Bucket, Location: f.Location,
-		CallID: f.CallID, IdempotencyKey: f.IdempotencyKey, Retries: f.Retries, Counted: f.Counted,
+		CallID: f.CallID, IdempotencyKey: f.IdempotencyKey, Retries: f.Retries, Counted: f.Counted, Relayed: f.Relayed,
 		Body: bodyNames[f.Body], BodySize: f.BodySize, Effect: effectNames[f.Effect],
 		Signal: savedSignal{
 			Kind: kindNames[signal.Kind], Scope: scopeNames[signal.Scope], InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,
@@ -143,7 +144,7 @@ func (d *Describer) restore(s *savedFacts, file uint64) Facts {
 	signal := s.Signal
 	facts := Facts{
 		Key: Key{s.Resource, s.Route, s.Request}, Bucket: s.Bucket, Location: s.Location,
-		CallID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted,
+		CallID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted, Relayed: s.Relayed,
 		Body: named[BodyState](bodyNames, s.Body), BodySize: s.BodySize, Effect: named[provider.Effect](effectNames, s.Effect),
 		Signal: d.share(provider.Signal{
 			Kind: named[provider.Kind](kindNames, signal.Kind), Scope: named[provider.Scope](scopeNames, signal.Scope),
