@@ -12,8 +12,8 @@ import (
 	"retrylint/timeline"
 )
 
-// sweepInterval is how often, in the capture's time, finished calls are judged.
-const sweepInterval = 5 * time.Second
+// sweepInterval is how often, in the capture's time, what is long over is forgotten.
+const sweepInterval = time.Minute
 
 // An Analyzer judges a stream of exchanges that come in about the order in
 // which they completed. It is a timeline.Sink, and not safe for concurrent use.
@@ -45,7 +45,7 @@ func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
 		settings: settings, describer: attempt.NewDescriber(dialects, settings.Options), tallies: &tallies{},
 		limits: newLimits(), honoured: honouredHints{},
 	}
-	a.linker = link.New(func(next *attempt.Attempt) time.Duration { return a.tuning(next).Tolerance })
+	a.linker = link.New(link.Options{Tolerance: a.tolerance, MayHide: a.gaps.between})
 	a.judge = newJudge(rules, a.tallies, settings.Pedantic)
 	return a
 }
@@ -117,11 +117,8 @@ func (a *Analyzer) add(next *attempt.Attempt) {
 	if next.Origin.Packet < a.clockStep.Packet && next.Origin.File == a.clockStep.File {
 		return // it began on the old clock and ended on the new one
 	}
-	if next.Sent >= a.nextSweep {
-		a.sweep(next.Sent)
-		a.nextSweep = next.Sent.Add(sweepInterval)
-	}
 	a.now = max(a.now, next.Answered)
+	a.sweep(next.Sent)
 	next.Host.Observe(next)
 	a.trial.observe(next)
 	if next.Place.Method != http.MethodOptions {
@@ -158,57 +155,40 @@ func (a *Analyzer) addItems(batch *attempt.Attempt) {
 
 // follow files an attempt with its call and its limit.
 func (a *Analyzer) follow(next *attempt.Attempt) {
-	a.limits.match(next, attempt.DefaultTolerance)
-	kept, over := a.linker.Add(next, a.now)
+	a.limits.match(next, a.tolerance)
+	a.honoured.observeAttempt(next)
+	kept, ready := a.linker.Add(next)
 	if kept != nil && (kept.InTrouble() || kept.StatesWait()) {
 		a.limits.record(kept)
 	}
-	if over != nil {
-		a.conclude(over)
+	if ready != nil {
+		a.conclude(ready)
 	}
 }
 
-// sweep judges the calls that are over.
+// sweep judges the incidents that are over.
 func (a *Analyzer) sweep(now timeline.Instant) {
-	over := a.linker.Close(now, a.now)
-	if now != timeline.Forever {
-		a.now = max(a.now, now)
+	if a.linker.Close(now, a.conclude); now >= a.nextSweep {
+		a.limits.forget(now)
+		a.judge.forget(now)
+		a.nextSweep = now.Add(sweepInterval)
 	}
-	a.conclude(over)
-	a.limits.forget(now)
-	a.judge.forget(now)
 }
 
-func (a *Analyzer) conclude(over []*link.Call) {
-	for _, call := range a.prepare(over, a.honoured) {
-		a.judge.conclude(call)
+func (a *Analyzer) conclude(over []*link.Incident) {
+	for _, in := range a.prepare(over, a.honoured) {
+		a.judge.conclude(in)
 		// An attempt must not keep a chain of all earlier throttles alive.
-		call.First.ActiveWait = nil
-		for _, retry := range call.Retries {
-			retry.Next.ActiveWait = nil
+		for _, call := range in.Readings[0] {
+			call.First.ActiveWait = nil
+			for _, retry := range call.Retries {
+				retry.Next.ActiveWait = nil
+			}
 		}
 	}
 }
 
-// prepare gives calls the context that rules need, and adds to honoured.
-func (a *Analyzer) prepare(linked []*link.Call, honoured honouredHints) []*Call {
-	calls := make([]*Call, len(linked))
-	for i, linked := range linked {
-		tuning := a.tuning(linked.First)
-		call := &Call{
-			Call: linked, Thresholds: tuning.Thresholds, levels: tuning.Levels,
-			CaptureUntil: a.now, ClientUntil: a.limits.lastSent(linked.First),
-		}
-		call.Gaps = a.gaps.within(call)
-		honoured.observe(call)
-		calls[i] = call
-	}
-	for _, call := range calls {
-		call.Honoured = honoured[call.First.CallerAtHost()]
-	}
-	gatherConcurrent(calls)
-	return calls
-}
+func (a *Analyzer) tolerance(next *attempt.Attempt) time.Duration { return a.tuning(next).Tolerance }
 
 func (a *Analyzer) tuning(next *attempt.Attempt) Tuning {
 	if a.settings.Tune == nil {

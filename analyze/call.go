@@ -9,8 +9,6 @@ import (
 type Call struct {
 	*link.Call
 
-	// Gaps counts the holes in the capture that may hide attempts of the call.
-	Gaps int
 	// Concurrent is the calls of this client that failed at about the same time,
 	// this one included.
 	Concurrent []*Call
@@ -22,7 +20,6 @@ type Call struct {
 	Thresholds
 
 	levels map[string]Level
+	// gaps counts the holes in the capture that may hide attempts of the call.
+	gaps int
 }
-
-// Doubtful reports whether the length and shape of the call may be wrong.
-func (c *Call) Doubtful() bool { return c.Ambiguous || c.Gaps > 0 }

@@ -3,14 +3,8 @@ package analyze
 import (
 	"cmp"
 	"slices"
-	"time"
-)
 
-const (
-	// concurrentSpread is how close together first failures are in one group.
-	concurrentSpread = time.Second
-	// maxConcurrent keeps the work per call bounded; a larger group is split.
-	maxConcurrent = 64
+	"retrylint/analyze/link"
 )
 
 // gatherConcurrent groups the calls that one client had fail at about one time and
@@ -18,7 +12,7 @@ const (
 func gatherConcurrent(calls []*Call) {
 	var members []*Call
 	for _, call := range calls {
-		if len(call.Retries) > 0 && call.First.Transient() && !call.First.Hinted() && !call.Poll && !call.Ambiguous {
+		if call.ChoseFirstWait() {
 			members = append(members, call)
 		}
 	}
@@ -30,8 +24,8 @@ func gatherConcurrent(calls []*Call) {
 	})
 	for len(members) > 0 {
 		first, size := members[0], 1
-		for size < min(len(members), maxConcurrent) && byClient(first, members[size]) == 0 &&
-			members[size].First.Answered.Sub(first.First.Answered) <= concurrentSpread {
+		for size < min(len(members), link.MaxTogether) && byClient(first, members[size]) == 0 &&
+			members[size].First.Answered.Sub(first.First.Answered) <= link.Together {
 			size++
 		}
 		for _, call := range members[:size] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"retrylint/analyze/attempt"
+	"retrylint/analyze/link"
 )
 
 type endpointTally struct {
@@ -13,6 +14,8 @@ type endpointTally struct {
 	policy   policy
 	// schedules counts the calls that had enough waits of their own to judge.
 	schedules int
+	// failures counts attempts; failedCalls and throttledCalls the calls with one.
+	failures, failedCalls, throttledCalls int
 }
 
 // tallies are by the index of their place.
@@ -33,6 +36,73 @@ func (t *tallies) count(a *attempt.Attempt) {
 	if a.Signal.Kind.IsThrottle() {
 		tally.Throttles++
 	}
+	if a.InTrouble() {
+		tally.failures++
+	}
+}
+
+// observe counts an incident's calls. Where those are a guess, it counts only
+// the retries that every reading has.
+func (t *tallies) observe(in incident) {
+	if len(in.readings[0]) == 0 {
+		return
+	}
+	tally := t.at(in.readings[0][0].First.Place)
+	retries, wasted := countRetries(in.readings[0])
+	if in.Ambiguous {
+		for _, reading := range in.readings[1:] {
+			otherRetries, otherWasted := countRetries(reading)
+			retries, wasted = min(retries, otherRetries), min(wasted, otherWasted)
+		}
+		tally.Ambiguous = true
+		tally.policy.observeGuess(in.Incident)
+	}
+	tally.Retries, tally.Wasted = tally.Retries+retries, tally.Wasted+wasted
+	for _, call := range in.readings[0] {
+		if len(call.Retries) >= call.BackoffWaits && len(call.OwnRetries()) >= call.BackoffWaits {
+			tally.schedules++
+		}
+		if !in.Ambiguous {
+			tally.observe(call)
+		}
+	}
+}
+
+func countRetries(reading []*Call) (retries, wasted int) {
+	for _, call := range reading {
+		if wasted += call.Wasted; !call.Poll {
+			retries += call.Attempts - 1
+		}
+	}
+	return retries, wasted
+}
+
+func (t *endpointTally) observe(call *Call) {
+	t.policy.observe(call)
+	if call.First.Failed() {
+		t.failedCalls++
+	}
+	throttled := func(r link.Retry) bool { return r.Next.Signal.Kind.IsThrottle() }
+	if call.First.Signal.Kind.IsThrottle() || slices.ContainsFunc(call.Retries, throttled) {
+		t.throttledCalls++
+	}
+}
+
+// denominatorOf counts the chances that a client had to commit a fault.
+func (t *endpointTally) denominatorOf(f *Finding) Denominator {
+	first := f.Evidence[0]
+	byAttempt := t.Ambiguous || first.Number == 0
+	switch {
+	case first.Throttled && byAttempt:
+		return Denominator{t.Throttles, "throttle"}
+	case first.Throttled:
+		return Denominator{t.throttledCalls, "throttled call"}
+	case first.Failed && byAttempt:
+		return Denominator{t.failures, "failure"}
+	case first.Failed:
+		return Denominator{t.failedCalls, "failed call"}
+	}
+	return Denominator{t.requests, "request"}
 }
 
 func (t *tallies) summaries() []EndpointSummary {
@@ -40,6 +110,7 @@ func (t *tallies) summaries() []EndpointSummary {
 	for _, tally := range *t {
 		if tally.requests > 0 {
 			tally.Calls, tally.Policy = tally.requests-tally.Retries, tally.policy.String()
+			tally.Rates = tally.policy.rates
 			rows = append(rows, tally.EndpointSummary)
 		}
 	}

@@ -25,7 +25,7 @@ func (j *judge) describe(rule *Rule, level Level, call *Call, violation *Violati
 		Rule: rule.ID, Level: level, Confidence: violation.Confidence,
 		Message: j.shared(violation.Message), Cause: j.shared(violation.Cause), Fix: j.shared(cmp.Or(violation.Fix, rule.Fix)),
 		Endpoint: culprit.Endpoint(), URL: culprit.URL(), SDK: j.shared(culprit.SDK.String()),
-		Attempts: call.Attempts, Poll: call.Poll, Origin: culprit.Origin, Code: codeOf(culprit, call),
+		Attempts: call.Attempts, Poll: call.Poll, Pooled: violation.Pooled, Origin: culprit.Origin, Code: codeOf(culprit, call),
 	}
 	if violation.Trigger != nil {
 		finding.Evidence = []Step{bystanderStep(violation.Trigger, nil), bystanderStep(culprit, violation.Trigger)}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 
+	"retrylint/analyze/attempt"
 	"retrylint/analyze/link"
 	"retrylint/timeline"
 )
@@ -24,21 +25,33 @@ func (g *gaps) add(note timeline.Note) {
 	*g = append(*g, note)
 }
 
-// within counts the gaps that could hide an attempt of the call, or the
-// retry that would have accounted for one of its waits.
-func (g gaps) within(call *Call) (count int) {
-	if len(g) == 0 {
+// within counts the gaps that could hide an attempt of the call, the failure
+// that it is a retry of, or the retry that would account for one of its waits.
+func (g *gaps) within(call *Call) int {
+	if len(*g) == 0 {
 		return 0
 	}
 	from, to := call.First.Sent, call.Last().Sent
+	if stated := call.First.ActiveWait; stated != nil {
+		from = stated.Sent.Add(-stated.Signal.Hint.Wait - link.Together)
+	}
 	if call.Last().Failed() {
 		to = link.PromptUntil(call.Last())
 	} else if n := len(call.Retries); n > 0 && call.Retries[n-1].Early() > 0 {
 		to = link.PromptUntil(call.Retries[n-1].After)
 	}
-	for _, gap := range g {
-		sameHost := gap.Host == "" || gap.Host == call.First.Host.Name
-		if sameHost && gap.At > from && cmp.Or(gap.Since, gap.At) <= to {
+	return g.count(call.First.Host, from, to)
+}
+
+// between reports whether a gap lies between two attempts.
+func (g *gaps) between(earlier, later *attempt.Attempt) bool {
+	return g.count(earlier.Host, earlier.Sent, later.Sent) > 0
+}
+
+func (g *gaps) count(host *attempt.Host, from, to timeline.Instant) (count int) {
+	for i := range *g {
+		gap := &(*g)[i]
+		if (gap.Host == "" || gap.Host == host.Name) && gap.At > from && cmp.Or(gap.Since, gap.At) <= to {
 			count++
 		}
 	}

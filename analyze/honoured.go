@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"retrylint/analyze/attempt"
 	"retrylint/analyze/link"
 	"retrylint/provider"
 )
@@ -19,6 +20,8 @@ type HonouredHint struct {
 	Beaten bool
 }
 
+var beaten = HonouredHint{Source: provider.GuessedReset, Beaten: true}
+
 // maxHonouring is how many callers are remembered.
 const maxHonouring = 1 << 12
 
@@ -28,9 +31,9 @@ type honouredHints map[uint64][]HonouredHint
 
 func (o honouredHints) observe(call *Call) {
 	if call.beatsReset() {
-		o.add(call.First.CallerAtHost(), HonouredHint{Source: provider.GuessedReset, Beaten: true})
+		o.add(call.First.CallerAtHost(), beaten)
 	}
-	if call.Poll || call.Ambiguous {
+	if call.Poll {
 		return
 	}
 	for _, retry := range call.Retries {
@@ -41,6 +44,13 @@ func (o honouredHints) observe(call *Call) {
 		if hint.Wait > 0 && retry.Pause() <= hint.Stated*3/2+time.Second {
 			o.add(call.First.CallerAtHost(), HonouredHint{hint.Source, retry.After.Status, hint.Wait, retry.Pause(), false})
 		}
+	}
+}
+
+// observeAttempt learns of a beaten reset at once, in time for calls that end sooner.
+func (o honouredHints) observeAttempt(a *attempt.Attempt) {
+	if stated := a.ActiveWait; stated != nil && stated.Signal.Hint.Source == provider.GuessedReset && stated.Failed() && stated.Request == a.Request && a.Succeeded() {
+		o.add(a.CallerAtHost(), beaten)
 	}
 }
 
@@ -58,11 +68,13 @@ func (o honouredHints) add(client uint64, seen HonouredHint) {
 	}
 }
 
-// copyFor returns the part that bears on some calls, to be changed freely.
-func (o honouredHints) copyFor(calls []*link.Call) honouredHints {
+// copyOf returns the part that bears on some incidents, to be changed freely.
+func (o honouredHints) copyOf(incidents []*link.Incident) honouredHints {
 	part := honouredHints{}
-	for _, call := range calls {
-		part[call.First.CallerAtHost()] = slices.Clone(o[call.First.CallerAtHost()])
+	for _, in := range incidents {
+		for _, call := range in.Readings[0] {
+			part[call.First.CallerAtHost()] = slices.Clone(o[call.First.CallerAtHost()])
+		}
 	}
 	return part
 }

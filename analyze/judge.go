@@ -19,7 +19,7 @@ type judge struct {
 	hidden   int
 	// callers numbers the callers in order of their first finding.
 	callers map[uint64]int
-	// texts.Shares the sentences that many findings repeat.
+	// texts shares the sentences that many findings repeat.
 	texts   intern.Table[string]
 	tallies *tallies
 	// blamed holds, for a stated wait, the finding that gathers the requests sent during it.
@@ -31,9 +31,10 @@ type judge struct {
 // A verdict is a finding and what is needed to file it.
 type verdict struct {
 	*Finding
-	at       timeline.Instant
-	tally    *endpointTally
-	byChance Odds
+	at timeline.Instant
+	// tally is that of the call, and cause that of the response behind the fault.
+	tally, cause *endpointTally
+	byChance     Odds
 	// announced says that it was shown live.
 	announced bool
 }
@@ -53,55 +54,28 @@ func (j *judge) forget(now timeline.Instant) {
 	maps.DeleteFunc(j.announced, func(_ announcement, until timeline.Instant) bool { return until.Add(link.CallLifetime) < now })
 }
 
-// check calls found for each rule that the call breaks.
-func (j *judge) check(call *Call, found func(rule *Rule, level Level, violation *Violation)) {
-	for _, rule := range j.rules {
-		level, chosen := call.levels[rule.ID]
-		if chosen && level == Off {
+// conclude judges an incident that is over, and adds it to its endpoint's tally.
+func (j *judge) conclude(in incident) {
+	j.tallies.observe(in)
+	for _, c := range j.weigh(in) {
+		if c.Trigger != nil && j.addToEarlier(c.Violation) {
 			continue
 		}
-		violation := rule.Check(call)
-		if violation == nil {
-			continue
-		}
-		if !chosen {
-			level = rule.Level
-			if violation.Milder {
-				level--
-			}
-		}
-		found(rule, level, violation)
-	}
-}
-
-// conclude judges a call that is over, and adds it to its endpoint's tally.
-func (j *judge) conclude(call *Call) {
-	tally := j.tallies.at(call.First.Place)
-	tally.Retries += call.Attempts - 1
-	tally.Wasted += call.Wasted
-	tally.policy.observe(call)
-	if len(call.Retries) >= call.BackoffWaits && len(call.OwnRetries()) >= call.BackoffWaits {
-		tally.schedules++
-	}
-	j.check(call, func(rule *Rule, level Level, violation *Violation) {
-		if violation.Trigger != nil && j.addToEarlier(violation) {
-			return
-		}
-		finding := &Finding{Confidence: violation.Confidence}
-		if violation.Confidence == Possible && !j.pedantic {
+		finding := &Finding{Confidence: c.Confidence}
+		if c.Confidence == Possible && !j.pedantic {
 			j.hidden++
 		} else {
-			finding = j.describe(rule, level, call, violation)
-			finding.Caller = j.label(call.First.Caller)
+			finding = j.describe(c.rule, c.level, c.call, c.Violation)
+			finding.Caller = j.label(c.call.First.Caller)
 			j.verdicts = append(j.verdicts, verdict{
-				Finding: finding, at: violation.Culprits[0].Sent, tally: tally, byChance: violation.ByChance,
-				announced: j.announced[announcementOf(rule, call, violation)] != 0,
+				Finding: finding, at: c.Culprits[0].Sent, byChance: c.ByChance, announced: j.announced[announcementOf(c)] != 0,
+				tally: j.tallies.at(c.call.First.Place), cause: j.tallies.at(cmp.Or(c.Trigger, c.call.First).Place),
 			})
 		}
-		if violation.Trigger != nil {
-			j.blamed[violation.Trigger] = finding
+		if c.Trigger != nil {
+			j.blamed[c.Trigger] = finding
 		}
-	})
+	}
 }
 
 // addToEarlier makes the fault further evidence for its trigger's finding.
@@ -145,6 +119,7 @@ func (j *judge) finish() (findings []Finding, hidden int) {
 			continue
 		}
 		v.tally.Findings++
+		v.OutOf = v.cause.denominatorOf(v.Finding)
 		findings = append(findings, *v.Finding)
 	}
 	j.verdicts = nil

@@ -16,7 +16,8 @@ type limits struct {
 	callers map[uint64]*standing
 	// waits holds the latest few responses with a hint for each limit.
 	waits map[uint64][]*attempt.Attempt
-	// redirects holds the redirects with a hint, by where they lead.
+	// redirects holds the redirects with a hint, by where they lead, with and
+	// without their caller.
 	redirects map[uint64]*attempt.Attempt
 }
 
@@ -37,7 +38,7 @@ func limitKey(a *attempt.Attempt, scope provider.Scope) uint64 {
 // record notes a failure or a stated wait.
 func (l *limits) record(a *attempt.Attempt) {
 	if a.Signal.Kind == provider.Redirect && !a.Signal.Hint.IsReset() {
-		l.redirects[a.Location] = a
+		l.redirects[attempt.Mix(a.Location, a.Caller)], l.redirects[a.Location] = a, a
 		return
 	}
 	state := l.callers[a.CallerAtHost()]
@@ -75,14 +76,9 @@ func (l *limits) addWait(key uint64, a *attempt.Attempt) {
 }
 
 // match sets ActiveWait on a request that was sent while a wait was in force.
-func (l *limits) match(a *attempt.Attempt, tolerance time.Duration) {
-	if len(l.redirects) > 0 {
-		redirect := l.redirects[a.Resource]
-		if redirect != nil && a.Issued >= redirect.Answered.Add(-attempt.ClockGrain) && redirect.SDK.Name == a.SDK.Name {
-			delete(l.redirects, a.Resource)
-			a.ActiveWait, a.SameLimit = redirect, true
-			return
-		}
+func (l *limits) match(a *attempt.Attempt, toleranceAt func(*attempt.Attempt) time.Duration) {
+	if len(l.redirects) > 0 && l.followsRedirect(a) {
+		return
 	}
 	state := l.callers[a.CallerAtHost()]
 	if state == nil {
@@ -92,6 +88,7 @@ func (l *limits) match(a *attempt.Attempt, tolerance time.Duration) {
 	if a.Sent >= state.waitsEnd || a.Signal.Kind == provider.Redirect || a.Batch != nil && !a.IsItem {
 		return
 	}
+	tolerance := toleranceAt(a)
 	for _, scope := range [...]provider.Scope{provider.ScopeResource, provider.ScopeEndpoint, provider.ScopeBucket, provider.ScopeHost, provider.ScopeUnknown} {
 		if a.Effect == provider.SignsIn && scope == provider.ScopeHost {
 			return
@@ -105,6 +102,22 @@ func (l *limits) match(a *attempt.Attempt, tolerance time.Duration) {
 			}
 		}
 	}
+}
+
+// followsRedirect sets ActiveWait on the request with which a redirected caller
+// goes on. Clients drop their credential when they are sent to another host.
+func (l *limits) followsRedirect(a *attempt.Attempt) bool {
+	redirect := l.redirects[attempt.Mix(a.Resource, a.Caller)]
+	if latest := l.redirects[a.Resource]; redirect == nil && latest != nil && a.Credential == 0 && latest.Credential != 0 && a.Host.Digest != latest.Host.Digest {
+		redirect = latest
+	}
+	if redirect == nil || a.Issued < redirect.Answered.Add(-attempt.ClockGrain) || redirect.SDK.Name != a.SDK.Name {
+		return false
+	}
+	delete(l.redirects, attempt.Mix(a.Resource, redirect.Caller))
+	delete(l.redirects, a.Resource)
+	a.ActiveWait, a.SameLimit = redirect, true
+	return true
 }
 
 // underWayAt gives a concurrent client a moment to take in a response. One

@@ -23,13 +23,13 @@ func (a *Analyzer) Provisional(now timeline.Instant) []Finding {
 	}
 	a.shown = len(a.judge.verdicts)
 
-	calls := a.linker.Preview(now, a.now)
-	for _, call := range a.prepare(calls, a.honoured.copyFor(calls)) {
-		a.judge.check(call, func(rule *Rule, level Level, violation *Violation) {
-			if level > Note && violation.Confidence > Possible && a.judge.announce(rule, call, violation) {
-				findings = append(findings, *a.judge.describe(rule, level, call, violation))
+	open := a.linker.Preview(now)
+	for _, in := range a.prepare(open, a.honoured.copyOf(open)) {
+		for _, c := range a.judge.weigh(in) {
+			if c.level > Note && c.Confidence > Possible && a.judge.announce(c) {
+				findings = append(findings, *a.judge.describe(c.rule, c.level, c.call, c.Violation))
 			}
-		})
+		}
 	}
 	return findings
 }
@@ -41,14 +41,14 @@ type announcement struct {
 	subject *attempt.Attempt
 }
 
-func announcementOf(rule *Rule, call *Call, violation *Violation) announcement {
-	return announcement{rule, cmp.Or(violation.Trigger, call.First)}
+func announcementOf(c charge) announcement {
+	return announcement{c.rule, cmp.Or(c.Trigger, c.call.First)}
 }
 
 // announce reports whether a fault is new to the user, and notes that it no longer is.
-func (j *judge) announce(rule *Rule, call *Call, violation *Violation) bool {
-	key := announcementOf(rule, call, violation)
+func (j *judge) announce(c charge) bool {
+	key := announcementOf(c)
 	_, known := j.announced[key]
-	j.announced[key] = link.Expiry(call.Last())
+	j.announced[key] = link.Expiry(c.call.Last())
 	return !known && j.blamed[key.subject] == nil
 }

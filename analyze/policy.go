@@ -24,17 +24,22 @@ type policy struct {
 	obeyed, early int
 	hint          provider.HintSource
 	waits         backoff.Sample
+	// known and guessed count the calls in trouble that could and could not be told
+	// apart. rates are those of the largest incident among the latter, of largest calls.
+	known, guessed, largest int
+	rates                   link.Rates
 }
 
 func (p *policy) observe(call *Call) {
 	if !call.First.InTrouble() {
 		return
 	}
+	p.known++
 	if slices.ContainsFunc(call.Retries, link.Retry.BySDK) {
 		p.waits.Jitters, p.waits.GrowsSlowly = call.First.SDK.Jitters, call.First.SDK.GrowsSlowly
 	}
 	p.polls = p.polls || call.Poll && call.Attempts > 1
-	if !call.Poll && !call.Ambiguous && call.Attempts >= p.mostAttempts {
+	if !call.Poll && call.Attempts >= p.mostAttempts {
 		p.gaveUp = call.Last().Failed() || p.gaveUp && call.Attempts == p.mostAttempts
 		p.mostAttempts = call.Attempts
 	}
@@ -52,7 +57,7 @@ func (p *policy) observe(call *Call) {
 			p.obeyed++
 		}
 	}
-	if len(p.waits.Schedules) == policySamples || call.Poll || call.Ambiguous {
+	if len(p.waits.Schedules) == policySamples || call.Poll {
 		return
 	}
 	own := call.Where(func(r link.Retry) bool { return !r.Restarts() && (!r.After.Hinted() || hasty && r.Number >= hastyFrom) })
@@ -61,7 +66,35 @@ func (p *policy) observe(call *Call) {
 	}
 }
 
+func (p *policy) observeGuess(in *link.Incident) {
+	calls := len(in.Readings[0])
+	if p.guessed += calls; calls > p.largest {
+		p.largest, p.rates = calls, in.Rates
+	}
+}
+
 func (p *policy) String() string {
+	switch {
+	case p.guessed == 0:
+		return p.seen()
+	case p.known > p.guessed:
+		return p.seen() + "; could not tell some calls apart"
+	case p.rates.During == 0:
+		return "could not tell calls apart"
+	case p.rates.Before == 0:
+		return fmt.Sprintf("could not tell calls apart; %s requests a second during the failure", formatRate(p.rates.During))
+	}
+	return fmt.Sprintf("could not tell calls apart; %s requests a second before the failure, %s during it", formatRate(p.rates.Before), formatRate(p.rates.During))
+}
+
+func formatRate(rate float64) string {
+	if rate >= 10 {
+		return fmt.Sprintf("%.0f", rate)
+	}
+	return fmt.Sprintf("%.2g", rate)
+}
+
+func (p *policy) seen() string {
 	var parts []string
 	switch {
 	case p.mostAttempts == 1 && !p.polls:

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"retrylint/analyze/attempt"
+	"retrylint/analyze/link"
 	"retrylint/timeline"
 )
 
@@ -49,6 +50,10 @@ type EndpointSummary struct {
 	// exponential from 0.5 s with jitter, obeys Retry-After". It is "" where
 	// nothing failed.
 	Policy string
+	// Ambiguous says that identical calls could not be told apart. Retries and
+	// Wasted are then the least that is sure, Calls the most, and Rates are set.
+	Ambiguous bool
+	Rates     link.Rates
 }
 
 // A Finding is one rule broken by one call.
@@ -70,10 +75,20 @@ type Finding struct {
 	// Poll says that the call is the rounds of a poll.
 	Poll     bool
 	Evidence []Step
+	// Pooled says that a statistic proves the fault, and this call is an example.
+	Pooled bool
+	// OutOf is how often the fault could have happened at this endpoint.
+	OutOf Denominator
 	// Origin is the request at fault.
 	Origin timeline.Origin
 	// Code is the source line that made the request, if known.
 	Code *timeline.CodeLocation
+}
+
+// A Denominator is a count of some things, named in the singular: "throttled call".
+type Denominator struct {
+	Count int
+	Noun  string
 }
 
 // A Step is one request in the evidence of a finding.

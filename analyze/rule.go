@@ -18,6 +18,10 @@ type Rule struct {
 	// Wrong and Right are short examples in Python.
 	Wrong, Right string
 	Source       Source
+	// OnWaits says that the rule is about how long clients wait, which a statistic
+	// can prove even where identical calls cannot be told apart.
+	OnWaits bool
+
 	// Check returns the call's fault, or nil.
 	Check func(*Call) *Violation
 }
@@ -40,6 +44,8 @@ type Violation struct {
 	// ByChance is set if correct jitter can give this picture too. The
 	// client's other calls then get a say.
 	ByChance Odds
+	// Pooled is set by the driver on the one example of what a statistic proves.
+	Pooled bool
 }
 
 // Odds are the share of an endpoint's calls up to which a fault is put down

@@ -34,12 +34,12 @@ func checkDroppedBatchItem(call *analyze.Call) *analyze.Violation {
 	}
 	violation := blameAttempt(item, analyze.Likely, "A batch item was throttled and never sent again, though the client carried on past its wait.")
 	violation.Cause = "only the status of the batch itself is checked."
-	return doubtIf(call.Gaps > 0, violation)
+	return violation
 }
 
 // abandoned reports whether a call ends at its first, temporary throttle.
 func abandoned(call *analyze.Call) bool {
-	return call.Attempts == 1 && call.First.Signal.Kind == provider.Throttled && call.First.Retries == 0
+	return call.Attempts == 1 && !call.SentAgain && call.First.Signal.Kind == provider.Throttled && call.First.Retries == 0
 }
 
 // outlived reports whether traffic this long past the deadline means that the

@@ -28,8 +28,9 @@ var earlyRetry = &analyze.Rule{
 	Right: `if response.status_code == 429:
     hint = response.headers.get("Retry-After")
     time.sleep(Retry().parse_retry_after(hint) if hint else backoff(attempt))`,
-	Source: retryAfterSpec,
-	Check:  checkEarlyRetry,
+	Source:  retryAfterSpec,
+	OnWaits: true,
+	Check:   checkEarlyRetry,
 }
 
 func checkEarlyRetry(call *analyze.Call) *analyze.Violation {
@@ -50,7 +51,7 @@ func checkEarlyRetry(call *analyze.Call) *analyze.Violation {
 	if slices.ContainsFunc(early, provesWaitInBody) {
 		violation.Confidence = max(violation.Confidence, min(analyze.Likely, analyze.ConfidenceIn(first.Link)))
 	}
-	return doubtIf(refills(call, hint) || first.Link != link.Proven && call.Gaps >= len(early), violation)
+	return doubtIf(refills(call, hint), violation)
 }
 
 // provesWaitInBody reports whether a second refusal bears out a wait that only a body stated.

@@ -31,7 +31,7 @@ func checkEmptyRetryBody(call *analyze.Call) *analyze.Violation {
 	}
 	violation := blame(emptied, "The request had a body, but its retry has none.")
 	violation.Cause = "the body is a stream that was not rewound."
-	return doubtIf(call.Ambiguous, violation)
+	return violation
 }
 
 func lostItsBody(r link.Retry) bool {

@@ -34,6 +34,5 @@ func checkExcessiveWait(call *analyze.Call) *analyze.Violation {
 	if call.Poll || len(slow) == 0 {
 		return nil
 	}
-	violation := blame(slow, "Waited %s, but the server asked for only %s.", duration(slow[0].Pause()), duration(slow[0].After.Signal.Hint.Stated))
-	return doubtIf(call.Doubtful(), violation)
+	return blame(slow, "Waited %s, but the server asked for only %s.", duration(slow[0].Pause()), duration(slow[0].After.Signal.Hint.Stated))
 }

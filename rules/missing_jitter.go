@@ -39,7 +39,7 @@ func checkMissingJitter(call *analyze.Call) *analyze.Violation {
 		return nil
 	}
 	violation.Fix = fixesFor(retries).Jitter
-	return doubtIf(call.Ambiguous, violation)
+	return violation
 }
 
 // inLockstep returns how many calls share the schedule, if that is most of those that
@@ -55,7 +55,7 @@ func inLockstep(call *analyze.Call, waits backoff.Schedule) int {
 		theirs := link.ScheduleOf(other.OwnRetries())
 		shared := min(len(waits), len(theirs))
 		sideBySide := other.First.Sent < call.Last().Sent && call.First.Sent < other.Last().Sent
-		if sideBySide && slices.EqualFunc(waits[:shared], theirs[:shared], backoff.Alike) {
+		if sideBySide && slices.EqualFunc(waits[:shared], theirs[:shared], inStep) {
 			together++
 			matchedWaits += shared
 		}
@@ -64,4 +64,9 @@ func inLockstep(call *analyze.Call, waits backoff.Schedule) int {
 		return 0
 	}
 	return together
+}
+
+// inStep is stricter than backoff.Alike on short waits, whose jitter may be a fifth of them.
+func inStep(a, b time.Duration) bool {
+	return (a - b).Abs() <= min(backoff.TimerNoise, 4*time.Millisecond+a/50)
 }

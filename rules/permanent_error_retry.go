@@ -48,5 +48,5 @@ func checkPermanentErrorRetry(call *analyze.Call) *analyze.Violation {
 	passed := call.Last().Succeeded() && call.Retries[len(call.Retries)-1].BySDK()
 	// As many successes as 401s are workers that each met the expiry once.
 	refreshed := call.First.Status == http.StatusUnauthorized && call.Renewals > len(repeats)
-	return doubtIf(call.Ambiguous || call.Poll || refreshed || passed || byHand, violation)
+	return doubtIf(call.Poll || refreshed || passed || byHand, violation)
 }

@@ -53,7 +53,7 @@ func checkQuotaRetry(call *analyze.Call) *analyze.Violation {
 		}
 	}
 	toppedUp := first.Next.Succeeded() && first.Wait() > topUpTime
-	return doubtIf(toppedUp || call.Ambiguous && first.Link != link.Proven, violation)
+	return doubtIf(toppedUp, violation)
 }
 
 func isOneSDKRun(call *analyze.Call, retries []link.Retry) bool {

@@ -35,5 +35,5 @@ func checkStackedRetries(call *analyze.Call) *analyze.Violation {
 	if client.Fixes.Off != "" {
 		violation.Fix = "Retry in one layer only: drop the outer loop, or turn the SDK's retries off with " + client.Fixes.Off + "."
 	}
-	return doubtIf(call.Doubtful(), violation)
+	return violation
 }

@@ -40,6 +40,5 @@ func checkUnboundedRetries(call *analyze.Call) *analyze.Violation {
 	case beyond[0].BySDK() && call.First.SDK.Fixes.Attempts != "":
 		violation.Fix = "Lower " + call.First.SDK.Fixes.Attempts + "."
 	}
-	// Each gap may hide a success that split the attempts into shorter calls.
-	return doubtIf(call.Ambiguous || call.Transient < call.MaxAttempts*(call.Gaps+1), violation)
+	return violation
 }

@@ -35,8 +35,7 @@ func checkUncappedBackoff(call *analyze.Call) *analyze.Violation {
 			continue
 		}
 		if before := slices.Max(waits[:i]); waits[i] > before*11/10 && waits[i] < before*steepestGrowth {
-			violation := blame(retries[i:i+1], "The wait grew to %s, past the limit of %s.", duration(waits[i]), duration(call.MaxBackoff))
-			return doubtIf(call.Doubtful(), violation)
+			return blame(retries[i:i+1], "The wait grew to %s, past the limit of %s.", duration(waits[i]), duration(call.MaxBackoff))
 		}
 	}
 	return nil

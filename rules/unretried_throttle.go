@@ -25,5 +25,5 @@ func checkUnretriedThrottle(call *analyze.Call) *analyze.Violation {
 		return nil
 	}
 	violation := blameAttempt(throttle, analyze.Likely, "The %s was temporary, but the request was never sent again.", failureOf(throttle))
-	return doubtIf(call.Doubtful() || call.Poll || call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, violation)
+	return doubtIf(call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, violation)
 }

@@ -52,7 +52,7 @@ func checkResentWrite(call *analyze.Call) *analyze.Violation {
 		violation.Cause = "the key is made inside the retry loop."
 	}
 	violation.Fix = fixesFor(resent).Unsafe
-	return doubtIf(call.Ambiguous || first.Wait() > link.RerunPause, violation)
+	return doubtIf(first.Wait() > link.RerunPause, violation)
 }
 
 func mayHaveTakenEffect(a *attempt.Attempt) bool {

@@ -56,7 +56,7 @@ func intrusion(call *analyze.Call, format string) *analyze.Violation {
 		duration(request.Sent.Sub(stated.Answered)), asked(stated.Signal.Hint))
 	violation.Trigger = stated
 	// A counter above 0 marks the retry of a call whose start was not captured.
-	return doubtIf(!request.SameLimit || request.Retries > 0 || call.Gaps > 0, violation)
+	return doubtIf(!request.SameLimit || request.Retries > 0, violation)
 }
 
 // oddsOf says how readily jitter mimics a pattern in these waits. Where they

@@ -50,6 +50,8 @@ type Attempt struct {
 	LastSignedIn timeline.Instant
 	// Busy says that the client had other requests to the host in flight.
 	Busy bool
+	// Interleaved says that its connection had last carried another request.
+	Interleaved bool
 }
 
 // Facts are what the analysis takes from headers and bodies. A saved HAR

@@ -2,6 +2,7 @@
 package link
 
 import (
+	"slices"
 	"time"
 
 	"retrylint/analyze/attempt"
@@ -17,12 +18,12 @@ type Call struct {
 	// a 5xx or a drop.
 	Attempts, Transient int
 
-	// Poll says that the attempts keep a pace set before the failure, go to
-	// a health check, or are held open by the server.
-	Poll bool
-	// Ambiguous says that identical calls ran side by side with nothing to tell
-	// them apart, so which attempt followed which is a guess.
-	Ambiguous bool
+	// Poll says that the attempts are the rounds of a poll, not retries.
+	Poll      bool
+	Ambiguous bool // TEMP
+	// SentAgain says that it ends in a failure, after which another call made the
+	// same request.
+	SentAgain bool
 	// Renewals counts the times that the request soon succeeded with another
 	// credential, which may be the same caller's refreshed token.
 	Renewals int
@@ -93,6 +94,17 @@ func (c *Call) OwnRetries() []Retry {
 	return c.Where(func(r Retry) bool { return r.After.Transient() && !r.After.Hinted() })
 }
 
+// ChoseFirstWait reports whether the call's first retry is one of OwnRetries.
+func (c *Call) ChoseFirstWait() bool {
+	return len(c.Retries) > 0 && c.First.Transient() && !c.First.Hinted() && !c.Poll
+}
+
+func (c *Call) clone() *Call {
+	twin := *c
+	twin.Retries = slices.Clone(c.Retries)
+	return &twin
+}
+
 func (c *Call) extend(next *attempt.Attempt, link Certainty, tolerance time.Duration) {
 	c.Attempts++
 	retry := Retry{After: c.Last(), Next: next, Number: c.Attempts, Link: link}
@@ -108,7 +120,6 @@ func (c *Call) extend(next *attempt.Attempt, link Certainty, tolerance time.Dura
 // thin bounds a call that goes on and on. It keeps the start, the end, and
 // the first retries that came early.
 func (c *Call) thin(tolerance time.Duration) {
-	const keep = 32
 	early, total := 0, len(c.Retries)
 	var kept []Retry
 	for i, retry := range c.Retries {
@@ -116,7 +127,7 @@ func (c *Call) thin(tolerance time.Duration) {
 		if isEarly {
 			early++
 		}
-		if i < keep || i >= total-keep || isEarly && early <= keep {
+		if i < keptRetries || i >= total-keptRetries || isEarly && early <= keptRetries {
 			kept = append(kept, retry)
 		}
 	}

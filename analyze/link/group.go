@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -10,29 +9,14 @@ import (
 	"retrylint/timeline"
 )
 
-const (
-	// CallLifetime is how long a failure waits for its retry.
-	CallLifetime = 10 * time.Minute
-	// plainErrorLifetime is the same for an ordinary 4xx.
-	plainErrorLifetime = time.Minute
-	// CloseDelay is how long a group with nothing pending stays open, for slow
-	// responses and for the requests that show a poll's pace.
-	CloseDelay = 30 * time.Second
-
-	// A requestGroup is linked and emptied at longGroup attempts once it spans its
-	// waits, and at fullGroup in any case.
-	longGroup = 1 << 12
-	fullGroup = 1 << 18
-)
-
 // A requestGroup is one caller's identical requests, from a failure onwards.
 type requestGroup struct {
-	key, request, credential uint64
+	key, request, route, credential uint64
 	// renewals counts the request's successes with another credential.
 	renewals int
 	attempts []*attempt.Attempt
 	// history is the healthy requests that came before.
-	history history
+	history []mark
 	// carried holds the calls that were under way when the group was last
 	// emptied, by their latest attempt, which is still among the attempts.
 	carried map[*attempt.Attempt]*Call
@@ -46,6 +30,9 @@ type requestGroup struct {
 	// previewAt is when to look for live findings, or 0 if nothing is new.
 	previewAt, previewBy timeline.Instant
 	closed               bool
+	cohort               *cohort
+	// serial is its number in order of starting, and place its index among the open groups.
+	serial, place int
 }
 
 // Expiry is when a failure can no longer be retried.
@@ -56,52 +43,82 @@ func Expiry(a *attempt.Attempt) timeline.Instant {
 	return a.Deadline().Add(CallLifetime)
 }
 
+// PromptUntil is the latest that a retry looks timed by an attempt's hint.
+func PromptUntil(a *attempt.Attempt) timeline.Instant {
+	return a.Deadline().Add(max(promptSlack, a.Signal.Hint.Wait))
+}
+
 // notable reports whether a rule could object to an attempt that stands alone.
 func notable(a *attempt.Attempt) bool { return a.ActiveWait != nil || a.Signal.BadRetryAfter != "" }
 
-func (t *requestGroup) add(a *attempt.Attempt) {
-	if n := len(t.attempts); n > 0 && t.pending > 0 && a.Issued >= t.attempts[max(n-t.pending, 0)].Answered.Add(-attempt.ClockGrain) {
-		t.pending--
+func (g *requestGroup) add(a *attempt.Attempt) {
+	if n := len(g.attempts); n > 0 && g.pending > 0 && a.Issued >= g.attempts[max(n-g.pending, 0)].Answered.Add(-attempt.ClockGrain) {
+		g.pending--
 	}
-	t.attempts = append(t.attempts, a)
+	g.attempts = append(g.attempts, a)
 	if a.Failed() {
-		t.pending++
-		t.expires = max(t.expires, Expiry(a))
-		t.settles = max(t.settles, PromptUntil(a).Add(CloseDelay))
-		t.longestHint = max(t.longestHint, a.Signal.Hint.Wait)
+		g.pending++
+		g.expires = max(g.expires, Expiry(a))
+		g.settles = max(g.settles, PromptUntil(a).Add(CloseDelay))
+		g.longestHint = max(g.longestHint, a.Signal.Hint.Wait)
 	}
-	excuseHedges(t.attempts)
+	excuseHedges(g.attempts)
 }
 
-func (t *requestGroup) over(now timeline.Instant) bool {
-	return now > t.expires || t.pending == 0 && now > t.settles
+// due is when nothing more can belong to the group.
+func (g *requestGroup) due() timeline.Instant {
+	if g.pending == 0 {
+		return min(g.expires, g.settles)
+	}
+	return g.expires
 }
 
-func (t *requestGroup) overgrown() bool {
-	n := len(t.attempts) - 2*len(t.carried)
+func (g *requestGroup) overgrown() bool {
+	n := len(g.attempts) - 2*len(g.carried)
 	if n < longGroup {
 		return false
 	}
-	span := t.attempts[len(t.attempts)-1].Sent.Sub(t.attempts[0].Sent)
-	return n >= fullGroup || span > 8*t.longestHint+promptSlack
+	span := g.attempts[len(g.attempts)-1].Sent.Sub(g.attempts[0].Sent)
+	return n >= fullGroup || span > spannedHints*g.longestHint+promptSlack
 }
 
-// shed empties the group but for the last attempts of calls that may go on,
-// and returns the calls that are over.
-func (t *requestGroup) shed(calls []*Call, tolerance time.Duration, now timeline.Instant) (finished []*Call) {
-	slices.SortStableFunc(t.attempts, func(a, b *attempt.Attempt) int { return cmp.Compare(a.Sent, b.Sent) })
-	_, t.history = paceOf(t.history, t.attempts)
-	t.attempts, t.carried = nil, map[*attempt.Attempt]*Call{}
-	for _, call := range calls {
-		last := call.Last()
-		if !last.Failed() || Expiry(last) < now {
-			finished = append(finished, call)
+// shed empties the group, given its incidents. The calls that are sure and may go
+// on leave those, and stay by their last attempts.
+func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now timeline.Instant) {
+	g.history = nil
+	for _, a := range g.attempts[len(g.attempts)-historyLength:] {
+		if a.Succeeded() {
+			g.history = append(g.history, markOf(a))
+		}
+	}
+	g.attempts, g.carried = nil, map[*attempt.Attempt]*Call{}
+	for _, incident := range incidents {
+		if incident.Ambiguous || incident.Firm != nil {
 			continue
 		}
-		call.thin(tolerance)
-		t.attempts = append(t.attempts, last)
-		t.carried[last] = call
+		incident.Readings[0] = slices.DeleteFunc(incident.Readings[0], func(call *Call) bool {
+			last := call.Last()
+			if !last.Failed() || Expiry(last) < now {
+				return false
+			}
+			call.thin(tolerance)
+			g.attempts, g.carried[last] = append(g.attempts, last), call
+			return true
+		})
 	}
-	t.pending = len(t.attempts)
-	return finished
+	g.pending = len(g.attempts)
+}
+
+// excuseHedges finds the reads that were dropped only because a copy, sent to
+// race them, had won. The attempts are the latest of a group.
+func excuseHedges(attempts []*attempt.Attempt) {
+	attempts = attempts[max(len(attempts)-2*mostCopies, 0):]
+	for _, slow := range attempts {
+		won := func(rival *attempt.Attempt) bool {
+			return rival.Succeeded() && rival.Sent >= slow.Sent && rival.Answered <= slow.Answered.Add(attempt.ClockGrain)
+		}
+		if slow.Outcome == timeline.Dropped && slow.Effect != provider.Writes && slices.ContainsFunc(attempts, won) {
+			slow.Outcome = timeline.Cancelled
+		}
+	}
 }

@@ -1,7 +1,7 @@
 package link
 
 import (
-	"slices"
+	"container/heap"
 	"time"
 
 	"retrylint/analyze/attempt"
@@ -17,163 +17,119 @@ type Linker struct {
 	// byRequest finds the latest group of any caller, for a token that was
 	// refreshed and so names another.
 	byRequest map[uint64]*requestGroup
-	// open is in order of creation, which keeps results deterministic.
-	open      []*requestGroup
-	histories *historyTable
+	open      openGroups
+	started   int
+	cohorts   map[uint64]*cohort
+	histories histories
 	// recent holds the last healthy attempts. A throttle with a slow body is
 	// delivered after a quick retry of it.
 	recent     [32]attempt.Attempt
 	recentNext int
+	// carrying is the latest request on each of the recent connections.
+	carrying [256]uint64
 
-	tolerance func(*attempt.Attempt) time.Duration
+	options Options
 	// previews is set by the first Preview, so files pay nothing.
 	previews bool
 	changed  []*requestGroup
 }
 
-// New returns a linker, given what is forgiven on each wait.
-func New(tolerance func(*attempt.Attempt) time.Duration) *Linker {
+// Options are what a Linker has to be told.
+type Options struct {
+	// Tolerance returns what is forgiven on the wait after an attempt.
+	Tolerance func(*attempt.Attempt) time.Duration
+	// MayHide reports whether the capture may have lost a request between two.
+	MayHide func(earlier, later *attempt.Attempt) bool
+}
+
+// New returns an empty linker.
+func New(options Options) *Linker {
 	return &Linker{
 		byKey: map[uint64]*requestGroup{}, byRoute: map[uint64]*requestGroup{}, byRequest: map[uint64]*requestGroup{},
-		histories: new(historyTable), tolerance: tolerance,
+		cohorts: map[uint64]*cohort{}, options: options,
 	}
 }
 
-// Add takes the next attempt, in order of answering, when the traffic has got
-// as far as now. It returns its lasting copy, and any calls that are over. Most
-// attempts are healthy, get no copy and cost no allocation.
-func (l *Linker) Add(next *attempt.Attempt, now timeline.Instant) (kept *attempt.Attempt, over []*Call) {
+// Add takes the next attempt, in order of answering. It returns its lasting
+// copy, and the incidents that are ready. Most attempts are healthy, get no copy
+// and cost no allocation.
+func (l *Linker) Add(next *attempt.Attempt) (kept *attempt.Attempt, ready []*Incident) {
+	last := &l.carrying[next.Connection%uint64(len(l.carrying))]
+	next.Interleaved, *last = *last != next.Request, next.Request
 	l.noteRenewal(next)
-	t := l.find(next)
-	if t == nil && !next.InTrouble() {
+	g := l.find(next)
+	if g == nil && !next.InTrouble() {
 		l.remember(next)
 		if !notable(next) && !next.StatesWait() {
 			return nil, nil
 		}
+		kept = next.Keep()
+		return kept, []*Incident{{Readings: [][]*Call{{newCall(kept)}}}}
 	}
-	kept = next.Keep()
-	switch {
-	case t != nil:
-		t.add(kept)
-	case kept.InTrouble():
-		t = l.start(kept)
-	default:
-		return kept, []*Call{newCall(kept)}
+	if kept = next.Keep(); g == nil {
+		g = l.start(kept)
+	} else {
+		g.add(kept)
 	}
-	l.watch(t, kept)
-	if t.overgrown() {
-		over = t.shed(l.link(t, now), l.tolerance(kept), now)
+	l.watch(g, kept)
+	if g.overgrown() {
+		ready = l.incidents(g)
+		g.shed(ready, l.options.Tolerance(kept), kept.Answered)
 	}
-	return kept, over
-}
-
-// Close returns the calls that are over at a time, given that the traffic goes
-// as far as until.
-func (l *Linker) Close(at, until timeline.Instant) (over []*Call) {
-	for _, t := range l.close(at) {
-		over = append(over, l.link(t, until)...)
-	}
-	return over
-}
-
-func (l *Linker) link(t *requestGroup, until timeline.Instant) []*Call {
-	return t.link(l.tolerance(t.attempts[0]), until)
+	heap.Fix(&l.open, g.place)
+	return kept, ready
 }
 
 // find returns the group that an attempt continues, or nil.
 func (l *Linker) find(a *attempt.Attempt) *requestGroup {
-	if t := l.byKey[attempt.Mix(a.Caller, a.Request)]; t != nil || len(l.byRoute) == 0 {
-		return t
+	if g := l.byKey[keyOf(a)]; g != nil || len(l.byRoute) == 0 {
+		return g
 	}
-	t := l.byRoute[attempt.Mix(a.Caller, a.Route)]
-	if t == nil || t.pending == 0 {
+	g := l.byRoute[attempt.Mix(a.Caller, a.Route)]
+	if g == nil || g.pending == 0 {
 		return nil
 	}
-	first := t.attempts[0]
+	first := g.attempts[0]
 	unrecorded := first.Body == attempt.UnrecordedBody || a.Body == attempt.UnrecordedBody
 	if a.Body == attempt.NoBody && first.Body == attempt.RecordedBody || unrecorded && first.BodySize == a.BodySize {
-		return t
+		return g
 	}
 	return nil
 }
 
 // noteRenewal counts a success with a new credential soon after a failure.
 func (l *Linker) noteRenewal(a *attempt.Attempt) {
-	t := l.byRequest[a.Request]
-	if t != nil && a.Credential != t.credential && a.Succeeded() && a.Sent.Add(CloseDelay) <= t.settles {
-		t.renewals++
+	g := l.byRequest[a.Request]
+	if g != nil && a.Credential != g.credential && a.Succeeded() && a.Sent.Add(CloseDelay) <= g.settles {
+		g.renewals++
 	}
 }
 
 func (l *Linker) start(failure *attempt.Attempt) *requestGroup {
-	key := attempt.Mix(failure.Caller, failure.Request)
-	t := &requestGroup{key: key, request: failure.Request, credential: failure.Credential, history: l.histories.lookup(key)}
-	l.byKey[key], l.byRequest[t.request] = t, t
-	l.open = append(l.open, t)
+	g := &requestGroup{
+		key: keyOf(failure), request: failure.Request, route: attempt.Mix(failure.Caller, failure.Route), credential: failure.Credential,
+		history: l.histories.before(failure), cohort: l.cohortOf(failure), serial: l.started,
+	}
+	l.started++
+	l.byKey[g.key], l.byRequest[g.request] = g, g
 	if failure.Body != attempt.NoBody {
-		l.byRoute[attempt.Mix(failure.Caller, failure.Route)] = t
+		l.byRoute[g.route] = g
 	}
-	t.add(failure)
-	if t.history[0] >= failure.Sent {
-		l.recall(t, failure)
-	}
-	if t.history[1] == 0 && mayHoldCursor(failure) {
-		if rounds := l.histories.lookup(feedKey(failure)); rounds.isSlowBeatUntil(failure) {
-			t.history = rounds
-		}
-	}
-	return t
-}
-
-// recall moves the healthy attempts that overtook a failure into its group.
-func (l *Linker) recall(t *requestGroup, failure *attempt.Attempt) {
+	g.add(failure)
 	for i := range l.recent {
-		if healthy := &l.recent[i]; healthy.Sent >= failure.Sent && attempt.Mix(healthy.Caller, healthy.Request) == t.key {
-			t.add(healthy.Keep())
+		if healthy := &l.recent[i]; healthy.Issued >= failure.Issued && keyOf(healthy) == g.key {
+			g.add(healthy.Keep())
 			*healthy = attempt.Attempt{}
 		}
 	}
-	for t.history[0] >= failure.Sent {
-		t.history = history{t.history[1], t.history[2]}
-	}
+	heap.Push(&l.open, g)
+	return g
 }
 
 func (l *Linker) remember(healthy *attempt.Attempt) {
-	l.record(attempt.Mix(healthy.Caller, healthy.Request), healthy)
+	if healthy.Outcome == timeline.Answered {
+		l.histories.add(healthy)
+	}
 	l.recent[l.recentNext] = *healthy
 	l.recentNext = (l.recentNext + 1) % len(l.recent)
-}
-
-func (l *Linker) record(key uint64, healthy *attempt.Attempt) {
-	l.histories.record(key, healthy.Sent)
-	if mayHoldCursor(healthy) {
-		l.histories.record(feedKey(healthy), healthy.Sent)
-	}
-}
-
-// close removes and returns the Linker that are over.
-func (l *Linker) close(now timeline.Instant) (closed []*requestGroup) {
-	l.open = slices.DeleteFunc(l.open, func(t *requestGroup) bool {
-		if t.closed = t.over(now); t.closed {
-			closed = append(closed, t)
-		}
-		return t.closed
-	})
-	for _, t := range closed {
-		delete(l.byKey, t.key)
-		if l.byRequest[t.request] == t {
-			delete(l.byRequest, t.request)
-		}
-		for _, a := range t.attempts {
-			if a.Succeeded() {
-				l.record(t.key, a)
-			}
-		}
-	}
-	for route, t := range l.byRoute {
-		if t.closed {
-			delete(l.byRoute, route)
-		}
-	}
-	return closed
 }

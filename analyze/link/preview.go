@@ -2,57 +2,48 @@ package link
 
 import (
 	"slices"
-	"time"
 
 	"retrylint/analyze/attempt"
 	"retrylint/timeline"
 )
 
-const (
-	// recentWaits is how many of the latest waits can put a preview off.
-	recentWaits = 64
-
-	// A group is previewed once its waits are over, by when another worker's
-	// retry would have explained an early request, or after maxSuspense.
-	previewDelay = 300 * time.Millisecond
-	maxSuspense  = 3 * time.Second
-)
-
 // watch schedules a preview of a group that has a new attempt.
-func (l *Linker) watch(t *requestGroup, a *attempt.Attempt) {
+func (l *Linker) watch(g *requestGroup, a *attempt.Attempt) {
 	if !l.previews {
 		return
 	}
-	if t.previewAt == 0 {
-		l.changed = append(l.changed, t)
-		t.previewBy = a.Answered.Add(maxSuspense)
+	if g.previewAt == 0 {
+		l.changed = append(l.changed, g)
+		g.previewBy = a.Answered.Add(maxSuspense)
 	}
 	settled := a.Answered
-	for _, earlier := range t.attempts[max(len(t.attempts)-recentWaits, 0) : len(t.attempts)-1] {
+	for _, earlier := range g.attempts[max(len(g.attempts)-maxCandidates, 0) : len(g.attempts)-1] {
 		if a.Retries == 0 {
 			settled = max(settled, earlier.Deadline())
 		}
 	}
-	t.previewAt = min(settled.Add(previewDelay), t.previewBy)
+	g.previewAt = min(settled.Add(previewDelay), g.previewBy)
 }
 
-// Preview returns the open calls that have changed and settled by now, given
-// that the traffic goes as far as until. It affects no later linking.
-func (l *Linker) Preview(now, until timeline.Instant) (calls []*Call) {
+// Preview returns the open incidents that have changed and settled by now. It
+// affects no later linking.
+func (l *Linker) Preview(now timeline.Instant) (incidents []*Incident) {
 	if !l.previews {
 		l.previews = true
-		for _, t := range l.open {
-			l.watch(t, t.attempts[len(t.attempts)-1])
+		for _, g := range l.open {
+			if n := len(g.attempts); n > 0 {
+				l.watch(g, g.attempts[n-1])
+			}
 		}
 	}
-	l.changed = slices.DeleteFunc(l.changed, func(t *requestGroup) bool {
-		if t.previewAt > now {
+	l.changed = slices.DeleteFunc(l.changed, func(g *requestGroup) bool {
+		if g.previewAt > now {
 			return false
 		}
-		if t.previewAt = 0; !t.closed && len(t.attempts) > 0 {
-			calls = append(calls, l.link(t, until)...)
+		if g.previewAt = 0; !g.closed {
+			incidents = append(incidents, l.incidents(g)...)
 		}
 		return true
 	})
-	return calls
+	return incidents
 }

@@ -1,0 +1,176 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A hypothesis is one account of who sent the arrivals. Its zero value is a
+// crowd: users who come at random, and workers that wait out a hint. Backoff with
+// jitter looks like more of those users.
+type hypothesis struct {
+	// alone is one client, which has one call at a time. If it backsOff, it waits
+	// as it sees fit.
+	alone, backsOff bool
+	// sleep is a fixed wait after failures, and pace the beat of pollers. A
+	// clocked pace runs from request to request, any other from each answer.
+	sleep, pace *Spike
+	clocked     bool
+	// breaker is how long a circuit breaker keeps new calls back after a failure.
+	breaker *Spike
+
+	// learnt holds the chance of each motive at each depth, where the arrivals
+	// have shown it.
+	learnt *[depths][motives]tally
+	// cost is what its numbers took to choose.
+	cost float64
+}
+
+// depths are those that have a chance of their own.
+const depths = lateDepth + 1
+
+// A tally counts how often a motive could have led to a request, and did.
+type tally struct{ trials, hits float64 }
+
+// hypotheses lists those that the arrivals leave room for.
+func hypotheses(arrivals []arrival, tolerance float64) []hypothesis {
+	var failures, successes []int
+	for i := range arrivals {
+		if a := &arrivals[i]; a.succeeded() {
+			successes = append(successes, i)
+		} else if a.failed && !a.claimed {
+			failures = append(failures, i)
+		}
+	}
+	all := []hypothesis{{}}
+	sleep := findSpike(arrivals, failures, func(a *arrival) (at, horizon float64) {
+		return a.end, cmp.Or(max(a.Signal.Hint.Wait.Seconds()-tolerance, 0), longestWait)
+	})
+	if sleep != nil && len(failures) > 1 {
+		all = append(all, hypothesis{sleep: sleep, cost: sleep.cost})
+	}
+	if !overlap(arrivals) {
+		for _, h := range all {
+			h.alone = true
+			all = append(all, h)
+		}
+		all = append(all, hypothesis{alone: true, backsOff: true})
+	}
+	unpaced := all
+	if sleep != nil && len(successes) > 1 && sleep.from > shortestPoll {
+		all = append(all, hypothesis{breaker: sleep, cost: sleep.cost})
+	}
+	for _, paced := range paces(arrivals, successes, failures) {
+		for _, h := range unpaced {
+			h.pace, h.clocked, h.cost = paced.pace, paced.clocked, h.cost+paced.pace.cost
+			all = append(all, h)
+		}
+	}
+	return all
+}
+
+// paces returns the beat at which successes are followed, and that of all
+// arrivals if some success keeps it too: a few rounds give only a rough idea.
+func paces(arrivals []arrival, successes, failures []int) (paced []hypothesis) {
+	if len(successes) == 0 || successes[0] == len(arrivals)-1 {
+		return nil
+	}
+	for _, sources := range [][]int{successes, slices.Concat(successes, failures)} {
+		h := hypothesis{pace: findSpike(arrivals, sources, func(a *arrival) (at, horizon float64) { return a.end, longestWait })}
+		beat := findSpike(arrivals, sources, func(a *arrival) (at, horizon float64) { return a.start, longestWait })
+		if h.pace != nil && beat != nil && beat.strength > max(clockEdge*h.pace.strength, h.pace.strength+1) {
+			h.pace, h.clocked = beat, true
+		}
+		if h.pace != nil && h.pace.healthy {
+			paced = append(paced, h)
+		}
+	}
+	return paced
+}
+
+// isPoll tells a pace from a loop that goes as fast as it can.
+func (h *hypothesis) isPoll() bool {
+	return h.pace != nil && (h.clocked || h.pace.Lag.Seconds() >= shortestPoll)
+}
+
+// offers returns the motives that could lead to a request after an arrival.
+func (h *hypothesis) offers(a *arrival) (offered [motives]bool) {
+	hinted := a.failed && a.StatesWait()
+	offered[obeys] = hinted && (!h.alone || h.backsOff || h.sleep != nil)
+	offered[sleeps] = a.failed && h.sleep != nil
+	offered[backsOff] = a.failed && h.backsOff
+	offered[polls] = h.pace != nil && !a.unanswered
+	return offered
+}
+
+// chances returns how likely each motive is to lead to a request after an arrival.
+func (h *hypothesis) chances(a *arrival, call *progress) (chances [motives]float64) {
+	offered, choices, sum := h.offers(a), 0.0, 0.0
+	for _, is := range offered {
+		choices += count(is)
+	}
+	total := retried
+	if call.depth >= lateDepth && call.motive != polls {
+		total = persists
+	}
+	for m := range motives {
+		if !offered[m] {
+			continue
+		}
+		chances[m] = total / choices
+		if call.linked && offered[call.motive] {
+			chances[m] *= 1 - habit
+			if m == call.motive {
+				chances[m] += total * habit
+			}
+		}
+		if h.learnt != nil {
+			if t := h.learnt[call.row(m)][m]; t.trials >= enoughToLearn {
+				chances[m] = (t.hits + priorTrials*chances[m]) / (t.trials + priorTrials)
+			}
+		}
+		sum += chances[m]
+	}
+	for m := range motives {
+		chances[m] *= min(1, certainty/sum)
+	}
+	return chances
+}
+
+// expect fills in the windows in which a request may follow an arrival.
+func (h *hypothesis) expect(o *outlook, a *arrival, call *progress, tolerance float64) {
+	o.windows = o.windows[:0]
+	for m, chance := range h.chances(a, call) {
+		if o.motive, o.share = motive(m), chance; chance == 0 {
+			continue
+		}
+		switch o.motive {
+		case obeys:
+			o.afterHint(&a.Signal.Hint, tolerance, 1)
+		case sleeps:
+			o.afterSleep(h.sleep, 0, 1)
+		case backsOff:
+			o.afterBackoff(call)
+		default:
+			h.expectRound(o, a, call, tolerance)
+		}
+	}
+}
+
+func (h *hypothesis) expectRound(o *outlook, a *arrival, call *progress, tolerance float64) {
+	part, elapsed := 1.0, 0.0
+	if h.clocked {
+		elapsed = a.end - a.start
+	}
+	if a.failed && a.StatesWait() && h.isPoll() {
+		// A poller that holds back for a hint is still one.
+		part /= 2
+		o.afterHint(&a.Signal.Hint, tolerance, part)
+	}
+	if a.failed && call.depth > 0 {
+		// Its retries may or may not put the next round off.
+		part /= 2
+		o.afterSleep(h.pace, a.end-call.began, part)
+	}
+	o.afterSleep(h.pace, elapsed, part)
+}

@@ -1,0 +1,163 @@
+package link
+
+import "time"
+
+// Every number of the model stands here. docs/linking.md explains it. Scores
+// and costs are natural logarithms of odds, and bare times are seconds.
+
+// What it takes to be sure.
+const (
+	// margin is how far behind a reading must be to be ruled out: 200 to 1.
+	margin = 5.3
+	// sureShare is how much of an arrival one failure must account for if their
+	// link is to stand alone.
+	sureShare = 0.9
+)
+
+// What is believed before looking.
+const (
+	// secondCaller is the chance that a request which was never seen to repeat
+	// has two senders. It passes the margin, so a lone early retry is an error.
+	secondCaller = 2e-4
+	// repeatWeight is taken off that cost by each irregular repeat of a success,
+	// so that a script's few repeats do not make a crowd, and six do.
+	repeatWeight = 1.5
+	// soonRepeated is a gap short enough for another sender to fall into a wait.
+	soonRepeated = 10 * time.Second
+	// retried is the chance that a failure is followed up, and persists the same
+	// from lateDepth on, where most libraries have stopped.
+	retried, persists = 0.9, 0.5
+	lateDepth         = 7
+	// habit is the chance that a call waits in the same way as it did last time.
+	habit = 0.8
+	// certainty is the most that is ever believed of a follower.
+	certainty = 0.97
+	// enoughToLearn is how many failures at one depth replace these chances with
+	// their own. The belief still counts for priorTrials of them.
+	enoughToLearn, priorTrials = 4, 1
+)
+
+// Connections.
+const (
+	// A pool made the choices if more than this share follow one order. Real pools
+	// keep theirs in three of four; workers that back off alike take turns by
+	// chance, and of two workers either is the oldest half the time.
+	latestFirst, longestIdleFirst, oldestFirst = 0.4, 0.85, 0.65
+	// A worker follows at least keptConnections of its failures up on its own
+	// connection, and lends that only when it gives a call up.
+	keptConnections, lentConnections = 0.6, 0.15
+)
+
+// New calls.
+const (
+	// memory fades older gaps, so that the rate is about that of the last seven.
+	memory = 0.85
+	// upheaval, divided by the gaps remembered, is the chance that the rate jumps.
+	upheaval = 0.6
+	// goesOn is the chance that any new call comes after such a jump.
+	goesOn = 0.8
+)
+
+// Waits.
+const (
+	// grain is the least time that captures tell apart.
+	grain = 0.002
+	// overhead is what a timer and a library add to a sleep, and stall what a
+	// starved process adds.
+	overhead, stall = 0.015, 0.25
+	// longestWait is how long a retry can take.
+	longestWait = float64(CallLifetime / time.Second)
+	// usualFirstWait bounds nearly every first backoff.
+	usualFirstWait = 60
+	// steepest is the most that a backoff grows in one step, once past shortestRest.
+	steepest = 11
+	// plateau is how many waits without a new longest show that a cap is reached.
+	plateau = 2
+	// A rest of shortestRest or more, and restFactor times the gaps around it,
+	// lies between two runs of a job.
+	shortestRest, restFactor = 30, 4
+	// RerunPause is a pause after which the same request is more likely a new
+	// run of the program than a loop's next attempt.
+	RerunPause = 2 * time.Minute
+	// abandonedAfter is when a marked call that has not come back never will.
+	abandonedAfter = time.Minute
+	// queueTurn is how soon a browser's queued request takes a freed connection.
+	queueTurn = 0.005
+)
+
+// The shapes of a wait, as the chances of nested windows.
+const (
+	// A timed wait is nearly always exact. Otherwise it is near, by jitter or a
+	// stall, and seldom far, as in a queue.
+	exact, near, far = 0.7, 0.22, 0.08
+	// A backoff repeats its last wait, draws one below its longest (full
+	// jitter), about doubles, leaps, or does anything.
+	repeats, draws, doubles, leaps, strays = 0.15, 0.3, 0.33, 0.17, 0.05
+	// onPlateau is how much of doubles and leaps goes to draws under a cap.
+	onPlateau = 0.8
+)
+
+// Polls.
+const (
+	// shortestPoll is the least rest between rounds. Less is a loop.
+	shortestPoll = 0.05
+	// longHold is a read that the server holds open by design.
+	longHold = 20 * time.Second
+	// The least beat of a poll whose query moves on; pages follow one another
+	// more quickly.
+	cursorBeat, pageBeat = 0.48, 2
+)
+
+// Spikes.
+const (
+	// widestSpike is a sleep with 30% of jitter either way, relative to its shortest.
+	widestSpike = 0.9
+	// spikeWidths is how many doublings of grain are tried.
+	spikeWidths = 15
+	// harmonic is how much of the strongest spike a shorter lag needs to be taken
+	// for its cause, since a beat also shows at each multiple.
+	harmonic = 0.75
+	// clockEdge is how much stronger a clock's beat must be than a rest's to win a tie.
+	clockEdge = 1.15
+)
+
+// Lifetimes.
+const (
+	// CallLifetime is how long a failure waits for its retry.
+	CallLifetime = 10 * time.Minute
+	// plainErrorLifetime is the same for an ordinary 4xx.
+	plainErrorLifetime = time.Minute
+	// promptSlack is the least time after a hint in which a retry is still awaited.
+	promptSlack = 2 * time.Second
+	// CloseDelay is how long a group with nothing pending stays open, for slow
+	// responses and for the requests that show a poll's pace.
+	CloseDelay = 30 * time.Second
+	// Together is how close first failures are to count as at the same time.
+	Together = time.Second
+	// A group is previewed once its waits are over, by when another worker's
+	// retry would have explained an early request, or after maxSuspense.
+	previewDelay, maxSuspense = 300 * time.Millisecond, 3 * time.Second
+)
+
+// Bounds on work and memory.
+const (
+	// A group is linked and emptied at longGroup attempts once it spans
+	// spannedHints of its waits, and at fullGroup in any case.
+	longGroup, fullGroup, spannedHints = 1 << 12, 1 << 15, 8
+	// MaxTogether is the most calls that are compared with one another.
+	MaxTogether = 64
+	// maxCandidates is how many failures an arrival is held against.
+	maxCandidates = 32
+	// maxLags and maxSources bound the search for a spike.
+	maxLags, maxSources = 1 << 12, 96
+	// A hypothesis that is hopeless behind after a lap of arrivals is dropped.
+	lap, hopeless = 128, 60
+	// keptRetries is how much of each end of an endless call is kept.
+	keptRetries = 32
+	// mostCopies is how many copies of a read may race.
+	mostCopies = 4
+	// historyBuckets is enough for the requests that a busy client makes between
+	// two rounds of a poll. Up to maxHistories of them keep historyLength successes.
+	historyBuckets, bucketsPerPage = 1 << 15, 1 << 7
+	maxHistories, historyLength    = 1 << 13, 31
+)
