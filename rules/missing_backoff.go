@@ -32,8 +32,9 @@ var missingBackoff = &analyze.Rule{
     if send().ok:
         break
     time.sleep(random.uniform(0, min(30, 2 ** attempt)))`,
-	Source: openAILimits,
-	Check:  checkMissingBackoff,
+	Source:  openAILimits,
+	OnWaits: true,
+	Check:   checkMissingBackoff,
 }
 
 func checkMissingBackoff(call *analyze.Call) *analyze.Violation {
@@ -59,7 +60,7 @@ func checkMissingBackoff(call *analyze.Call) *analyze.Violation {
 		}
 		violation.ByChance = oddsOf(waits, usually)
 	}
-	return doubtIf(call.Ambiguous, violation)
+	return violation
 }
 
 // flatRetries returns the retries that show no backoff, or nil if there is one.

@@ -106,10 +106,12 @@ func isLongPoll(a *attempt.Attempt) bool {
 func isHealthCheck(a *attempt.Attempt) bool {
 	parent, last := path.Split(strings.TrimSuffix(strings.ToLower(a.Place.Path), "/"))
 	switch strings.Trim(last, "_-") {
-	case "health", "healthz", "healthcheck", "health-check", "health_check", "healthy", "ready", "readyz", "readiness", "livez", "liveness", "ping", "heartbeat":
-		return true
+	case "health", "healthz", "healthcheck", "health-check", "health_check", "healthy", "ready", "readyz", "readiness", "livez", "liveness":
+		return a.Effect == provider.Reads
 	case "status", "live", "up", "metrics", "check", "startup", "started":
-		return a.Effect == provider.Reads && (parent == "/" || strings.Contains(parent, "health"))
+		return a.Effect == provider.Reads && parent == "/" || a.Effect != provider.Writes && strings.Contains(parent, "health")
+	case "ping", "heartbeat":
+		return true
 	}
 	return false
 }

@@ -19,8 +19,7 @@ type Call struct {
 	Attempts, Transient int
 
 	// Poll says that the attempts are the rounds of a poll, not retries.
-	Poll      bool
-	Ambiguous bool // TEMP
+	Poll bool
 	// SentAgain says that it ends in a failure, after which another call made the
 	// same request.
 	SentAgain bool
