@@ -16,7 +16,6 @@ type urlKind uint8
 const (
 	invalidURL urlKind = iota
 	httpURL
-	webSocketURL
 	localURL
 )
 
@@ -30,6 +29,10 @@ func (e *entry) setURL() urlKind {
 	}
 	scheme, rest, _ := strings.Cut(url, ":")
 	scheme = strings.ToLower(scheme)
+	if scheme == "ws" || scheme == "wss" {
+		scheme = "http" + scheme[len("ws"):]
+		asHandshake(request)
+	}
 	if kind := kindOfURL(scheme, rest); kind != httpURL {
 		return kind
 	}
@@ -57,8 +60,6 @@ func kindOfURL(scheme, rest string) urlKind {
 		if hasAuthority {
 			return httpURL
 		}
-	case "ws", "wss":
-		return webSocketURL
 	case "data", "blob", "about", "file", "filesystem", "javascript", "chrome", "edge", "devtools", "resource":
 		return localURL
 	}

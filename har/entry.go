@@ -22,7 +22,8 @@ type entry struct {
 	source   source
 	peer     peer
 	// failure is the exporter's words for why there was no response.
-	failure string
+	failure  string
+	messages messages
 
 	requestBody, responseBody content
 	headers                   headerReader
@@ -131,6 +132,8 @@ func (e *entry) readExtension(json *jsonscan.Scanner, key []byte) {
 	case "_securityState":
 		e.timing.shape = firefox
 		json.Skip()
+	case "_webSocketMessages":
+		e.messages.read(json)
 	case "_initiator":
 		e.exchange.Code = readInitiator(json)
 	case "_retrylint":
@@ -173,6 +176,9 @@ func (e *entry) finish(policy timeline.BodyPolicy) *timeline.Exchange {
 		plan = policy.ResponseBody(request, response)
 		response.Body = e.responseBody.ofResponse(request, response, plan)
 		e.bodyTooLarge = e.bodyTooLarge || e.responseBody.tooLargeFor(plan)
+		if plan.Stream {
+			e.endStream(plan)
+		}
 	}
 	return exchange
 }

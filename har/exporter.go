@@ -12,8 +12,10 @@ type exporter uint8
 const (
 	// unnamed means that the log has not named its creator.
 	unnamed exporter = iota
-	// standard follows HAR 1.2, as Chrome, Safari, Playwright and Charles do.
+	// standard follows HAR 1.2, as Safari, Playwright and Charles do.
 	standard
+	// chrome starts connect where dns starts.
+	chrome
 	// firefox counts the TLS handshake apart from connect.
 	firefox
 	// mitmproxy starts at the request's first byte, yet lists connect and ssl.
@@ -38,6 +40,9 @@ func readCreator(json *jsonscan.Scanner) exporter {
 		return unnamed
 	case name == creatorName:
 		return retrylint
+	case name == "webinspector":
+		// Safari's is "WebKit Web Inspector".
+		return chrome
 	case strings.Contains(name, "firefox"):
 		return firefox
 	case strings.Contains(name, "mitm"):

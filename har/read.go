@@ -122,8 +122,6 @@ func (d *document) addEntry(origin timeline.Origin) {
 	switch kind := e.setURL(); {
 	case kind == localURL:
 		// Such as data: and blob:, which never reach a server.
-	case kind == webSocketURL:
-		note(timeline.Undecoded, "WebSocket entries are not judged")
 	case kind == invalidURL:
 		note(timeline.UnreadableEntry, "no absolute request URL")
 	case e.exchange.Request.Method == "":

@@ -194,12 +194,11 @@ func TestReadErrorIsPassedOn(t *testing.T) {
 
 func TestOddEntriesBecomeNotes(t *testing.T) {
 	for entry, want := range map[string]timeline.NoteKind{
-		`null`:                                 timeline.UnreadableEntry,
-		`{"request":7}`:                        timeline.UnreadableEntry,
-		with(`"request":{"url":"/relative"}`):  timeline.UnreadableEntry,
-		with(`"request":{"url":"https:///"}`):  timeline.UnreadableEntry,
-		with(`"request":{"method":"G\nET"}`):   timeline.UnreadableEntry,
-		with(`"request":{"url":"wss://a.b/"}`): timeline.Undecoded,
+		`null`:                                timeline.UnreadableEntry,
+		`{"request":7}`:                       timeline.UnreadableEntry,
+		with(`"request":{"url":"/relative"}`): timeline.UnreadableEntry,
+		with(`"request":{"url":"https:///"}`): timeline.UnreadableEntry,
+		with(`"request":{"method":"G\nET"}`):  timeline.UnreadableEntry,
 		with(`"request":{"headers":{"a":"` + strings.Repeat("x", maxHeadBytes) + `"}}`): timeline.OverLimit,
 	} {
 		c := mustRead(t, logOf(entry, with(`"request":{"url":"data:,hello"}`), plainEntry))

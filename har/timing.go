@@ -26,6 +26,9 @@ type timing struct {
 
 	// shape is the exporter that the entry's own fields suggest.
 	shape exporter
+
+	isSocket    bool
+	lastMessage timeline.Instant
 }
 
 var noTiming = timing{
@@ -57,6 +60,9 @@ func (t *timing) readPhases(json *jsonscan.Scanner) {
 			t.wait = readDuration(json, unit)
 		case "receive":
 			t.receive = readDuration(json, unit)
+		case "_blocked_queueing":
+			t.shape = chrome
+			json.Skip()
 		default:
 			json.Skip()
 		}
@@ -79,7 +85,9 @@ func (t *timing) apply(e *timeline.Exchange, by exporter) {
 	if t.start == 0 {
 		return
 	}
-	by = cmp.Or(by, t.shape)
+	if by = cmp.Or(by, t.shape); by == standard && t.shape == chrome {
+		by = chrome // A tool that rewrites a HAR may put its own name on it.
+	}
 	e.Issued, e.Sent = t.start, t.start.Add(t.setup(by))
 	end := e.Sent.Add(sum(t.send, t.wait, t.receive))
 	if t.wait <= 0 && t.receive <= 0 && by != mitmproxy {
@@ -88,6 +96,9 @@ func (t *timing) apply(e *timeline.Exchange, by exporter) {
 	}
 	if e.Response.Status != 0 {
 		e.Received, e.Finished = end.Add(-sum(t.receive)), end
+		if e.Response.Body.End != timeline.NotWatched {
+			t.applyToStream(e, by)
+		}
 		return
 	}
 	if by != retrylint && sum(t.send, t.wait) == 0 {
@@ -99,6 +110,14 @@ func (t *timing) apply(e *timeline.Exchange, by exporter) {
 	}
 }
 
+// applyToStream allows for exporters that do not wait for a stream's end.
+func (t *timing) applyToStream(e *timeline.Exchange, by exporter) {
+	e.Finished = max(e.Finished, t.lastMessage)
+	if t.receive == unknown && t.wait != unknown || t.isSocket && (by == firefox || by == mitmproxy) {
+		e.Response.Body.End = timeline.EndUnrecorded
+	}
+}
+
 // setup returns how long after the start the request left.
 func (t *timing) setup(by exporter) time.Duration {
 	switch by {
@@ -106,9 +125,14 @@ func (t *timing) setup(by exporter) time.Duration {
 		return 0
 	case firefox:
 		return sum(t.blocked, t.dns, t.connect, t.ssl)
-	default:
-		return sum(t.blocked, t.dns, t.connect)
+	case chrome:
+		// A connect shorter than the lookup cannot hold it.
+		if t.connect >= t.dns {
+			return sum(t.blocked, t.connect)
+		}
+	case unnamed, standard, retrylint:
 	}
+	return sum(t.blocked, t.dns, t.connect)
 }
 
 // sum adds the phases that are known.

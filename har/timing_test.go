@@ -21,7 +21,10 @@ func TestTimings(t *testing.T) {
 		name, creator, fields    string
 		sent, received, finished float64
 	}{
-		{"ssl is inside connect", "WebInspector", ok + phases, 15, 63, 127},
+		{"ssl is inside connect", "WebKit Web Inspector", ok + phases, 15, 63, 127},
+		{"dns is inside connect too", "WebInspector", ok + phases, 13, 61, 125},
+		{"Chrome by its fields", "sanitiser", ok + `"timings":{"dns":2,"connect":12,"wait":1,"_blocked_queueing":0}`, 12, 13, 13},
+		{"a connect too short for its dns", "WebInspector", ok + `"timings":{"dns":20,"connect":12,"wait":1}`, 32, 33, 33},
 		{"ssl is outside connect", "Firefox", ok + phases, 23, 71, 135},
 		{"Firefox by its fields", "", ok + phases + `,"_securityState":"secure"`, 23, 71, 135},
 		{"the start is the first byte", "mitmproxy har_dump", ok + phases, 0, 48, 112},
@@ -34,7 +37,7 @@ func TestTimings(t *testing.T) {
 		{"quoted and absurd", "", ok + `"timings":{"blocked":1.7e12,"dns":NaN,"wait":"3"}`, 0, 3, 3},
 		{"a failure spent blocked", "WebInspector", reset + `"time":900,"timings":{"blocked":900,"send":0,"wait":0}`, 0, 900, 900},
 		{"a failure with a total", "Playwright", reset + `"time":28,"timings":{"send":-1,"wait":-1,"receive":-1}`, 0, 28, 28},
-		{"no response", "WebInspector", phases, 15, none, none},
+		{"no response", "WebInspector", phases, 13, none, none},
 	} {
 		creator := fmt.Sprintf(`"creator":{"name":%q}`, test.creator)
 		entries := `"entries":[{"startedDateTime":"2026-01-01T00:00:00Z","request":{"method":"GET","url":"http://a/"},` + test.fields + `}]`

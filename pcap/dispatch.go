@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"retrylint/pcap/internal/file"
 	"retrylint/pcap/internal/keylog"
@@ -28,6 +29,8 @@ type dispatcher struct {
 	// at is the latest packet, and packetsAtTick the count at the latest tick.
 	at            stream.Stamp
 	packetsAtTick int
+	// quietSince is the first tick after the latest packet.
+	quietSince time.Time
 }
 
 func newDispatcher(opts Options, sink timeline.Sink) *dispatcher {
@@ -64,6 +67,7 @@ func (d *dispatcher) packet(f *frame, upcoming []frame) {
 	}
 	d.at.Time = f.time
 	d.followClock(f, upcoming)
+	d.expireWaits(d.capture.Now)
 	d.tls.Expire(d.capture.Now)
 	d.quic.Expire(stream.Stamp{Time: d.capture.Now, Packet: d.at.Packet})
 	if f.short && f.Kind != link.Irrelevant {
@@ -114,7 +118,18 @@ func (d *dispatcher) retryDecryption() {
 	d.quic.Retry()
 }
 
-func (d *dispatcher) tick() {
+// expireWaits delivers what was held back to see what came next.
+func (d *dispatcher) expireWaits(now timeline.Instant) {
+	d.capture.ExpireWatches(now)
+	d.tcp.ExpireRefusals(now)
+}
+
+func (d *dispatcher) tick(wall time.Time) {
+	if d.packetsAtTick != d.at.Packet {
+		d.quietSince = wall
+	}
+	// With no packet to move the capture's clock, the wall's has to.
+	d.expireWaits(d.at.Time.Add(wall.Sub(d.quietSince)))
 	if d.keys.Refresh() {
 		d.retryDecryption()
 	}

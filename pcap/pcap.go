@@ -45,8 +45,8 @@ func Read(r io.Reader, opts Options, sink timeline.Sink) error {
 	d := newDispatcher(opts, sink)
 	for {
 		select {
-		case <-opts.Ticks:
-			d.tick()
+		case wall := <-opts.Ticks:
+			d.tick(wall)
 		case b := <-source.full:
 			d.dispatch(b)
 			if b.end != nil {

@@ -36,7 +36,7 @@ func (s *Set) ResponseBody(request *timeline.Request, response *timeline.Respons
 	case response.Status >= http.StatusBadRequest, s.declaredFor(request.Host).readsBodyOf(response.Status):
 		return timeline.BodyPlan{Keep: keepError}
 	case response.Status != http.StatusOK:
-		return timeline.BodyPlan{}
+		return lastingPlan(request, response)
 	case isBulk(request.Method, path):
 		return timeline.BodyPlan{Keep: keepBulk}
 	case request.Method == http.MethodPost:
@@ -47,7 +47,7 @@ func (s *Set) ResponseBody(request *timeline.Request, response *timeline.Respons
 	if IsGraphQL(path) {
 		return timeline.BodyPlan{Keep: keepError}
 	}
-	return timeline.BodyPlan{}
+	return lastingPlan(request, response)
 }
 
 func streamPlan(path, contentType string) timeline.BodyPlan {

@@ -70,7 +70,7 @@ func (s *Set) lacksDecidingBody(exchange *timeline.Exchange, contentType string)
 	}
 	switch response.Status {
 	case http.StatusOK:
-		return !isGRPC(contentType) && s.ResponseBody(&exchange.Request, response).Keep > 0
+		return !isGRPC(contentType) && response.Body.End == timeline.NotWatched && s.ResponseBody(&exchange.Request, response).Keep > 0
 	case http.StatusBadRequest, http.StatusForbidden, http.StatusTooManyRequests:
 		return slices.Contains(dialectOf(newAnswer(exchange, innerError{}, "")).bodyDecides, response.Status)
 	}
@@ -137,7 +137,7 @@ func innerErrorOf(exchange *timeline.Exchange, contentType string) innerError {
 		return innerError{}
 	case isGRPC(contentType):
 		return grpcError(response, contentType)
-	case len(response.Body.Data) == 0:
+	case len(response.Body.Data) == 0, response.Body.End != timeline.NotWatched:
 		return innerError{}
 	case IsEventStream(contentType):
 		return streamError(view(response.Body.Data))

@@ -82,7 +82,6 @@ func TestHealthyBodiesAreNotKept(t *testing.T) {
 	for _, c := range [][2]string{
 		{"GET a.test/x", "200"}, {"POST a.test/x", "201"}, {"GET a.test/x", "302"},
 		{"POST a.test/v1/chat/completions", "200|Content-Type: application/json"},
-		{"GET a.test/events", "200|Content-Type: text/event-stream"},
 	} {
 		exchange := exchangeOf(NewSet(), c[0], c[1])
 		if plan := NewSet().ResponseBody(&exchange.Request, &exchange.Response); plan != (timeline.BodyPlan{}) {

@@ -61,7 +61,10 @@ func (r *recorder) begin(rec *record, conn *connection) {
 func (rec *record) answer(status int, header http.Header) timeline.BodyPlan {
 	rec.Received = rec.recorder.now()
 	rec.Response = timeline.Response{Status: status, Header: convertHeader(header)}
-	return rec.recorder.policy.ResponseBody(&rec.Request, &rec.Response)
+	if plan := rec.recorder.policy.ResponseBody(&rec.Request, &rec.Response); !plan.Stream {
+		return plan
+	}
+	return timeline.BodyPlan{}
 }
 
 // fail delivers an exchange that got no response.

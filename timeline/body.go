@@ -17,6 +17,8 @@ type Body struct {
 	Missing bool
 	// TailLost says that a compressed body was too long to reach its end.
 	TailLost bool
+	// End is set if the plan was for a Stream.
+	End StreamEnd
 }
 
 // A BodyPlan says what to keep of one body. The zero plan keeps nothing, and
@@ -28,6 +30,10 @@ type BodyPlan struct {
 	Tail bool
 	// Digest hashes what is not kept into Body.Rest.
 	Digest bool
+	// Stream waits for the end only for StreamWatch, and records it in Body.End.
+	Stream bool
+	// Socket says that the stream is a WebSocket, whose frames go both ways.
+	Socket bool
 }
 
 // A BodyPolicy tells readers which bodies matter, so that they know no API.

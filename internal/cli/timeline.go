@@ -86,7 +86,7 @@ func (f *timelineFlags) newListing(cmd *cobra.Command, inputs int) (list *listin
 		list.Sanitiser = attempt.NewSanitiser(f.dialects, f.settings.Options)
 	}
 	if stdout := cmd.OutOrStdout(); f.format == "har" {
-		list.Writer = har.NewWriter(report.InertJSON(stdout), currentVersion())
+		list.Writer, list.Connects = har.NewWriter(report.InertJSON(stdout), currentVersion()), true
 	} else {
 		list.Writer, err = report.NewTimeline(stdout, f.format, styleFor(stdout))
 	}

@@ -29,6 +29,9 @@ type Listing struct {
 	// Streams lets exchanges out as soon as their reader's horizon has passed
 	// them. That needs a single input, and no selection afterwards.
 	Streams bool
+	// Connects also lists refused connections, which are no exchanges, so that a
+	// saved file leads to the same findings.
+	Connects bool
 
 	Coverage timeline.Coverage
 	held     sorter
@@ -92,7 +95,7 @@ func (l *Listing) Taken() int { return l.held.added }
 func (l *Listing) Written() int { return l.written }
 
 func (l *Listing) write(exchange *timeline.Exchange) {
-	if l.err == nil {
+	if l.err == nil && (l.Connects || !exchange.IsRefusedConnect()) {
 		l.err = l.Writer.Write(exchange)
 		l.written++
 	}

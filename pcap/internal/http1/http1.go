@@ -150,7 +150,9 @@ func (c *connection) beginResponse(h *head, began, at stream.Stamp) {
 	default:
 		if plan := c.conn.Policy.ResponseBody(&exchange.Request, &exchange.Response); plan != (timeline.BodyPlan{}) {
 			p.bodies[stream.Server].Start(plan, h.contentEncoding())
-			r.message = p
+			if r.message = p; plan.Stream {
+				c.watchStream(p, at)
+			}
 		} else {
 			exchange.Response.Body = timeline.Body{Size: max(h.length, 0), Cut: h.length != 0}
 			c.finish(p, stream.Server)

@@ -82,6 +82,9 @@ func (c *connection) malformed(r *reader, at stream.Stamp) {
 // number of messages.
 func (c *connection) loseTrack(r *reader, at stream.Stamp) {
 	lostHead := r.state == inHead
+	if r.side == stream.Server {
+		c.leaveStream(timeline.StillOpen, at.Time)
+	}
 	c.abandonMessage(r, at)
 	if r.side == stream.Client {
 		c.lostRequests, c.unseenRequest = true, true
@@ -102,6 +105,8 @@ func (c *connection) End(from stream.Side, how stream.Ending, at stream.Stamp) {
 		c.successor.End(from, how, at)
 		return
 	}
+	// A stream has no length to fall short of, so it is whole however it ends.
+	c.leaveStream(stream.EndBy(from), at.Time)
 	waited := at.Time.Sub(c.readers[stream.Client].last) > halfCloseTime
 	switch {
 	case from == stream.Server:
@@ -133,6 +138,7 @@ func (c *connection) endSide(side stream.Side, how stream.Ending, at stream.Stam
 }
 
 func (c *connection) Flush(at stream.Stamp) {
+	c.leaveStream(timeline.StillOpen, 0)
 	for side := range c.readers {
 		// The end of the capture is not when a message's last byte came.
 		c.endSide(stream.Side(side), stream.Reset, stream.Stamp{Time: c.readers[side].last, Packet: at.Packet})

@@ -15,6 +15,8 @@ type pending struct {
 	done     [2]bool
 	// asksFirst says that the body waits for 100 Continue, and none has come.
 	asksFirst bool
+	// watch is set while the response is a stream.
+	watch *stream.Watch
 }
 
 var pendings = sync.Pool{New: func() any { return new(pending) }}
@@ -36,12 +38,22 @@ func (c *connection) endMessage(r *reader, at stream.Stamp) {
 	if p == nil {
 		return
 	}
-	if body := p.bodies[r.side].Finish(); r.side == stream.Client {
-		p.exchange.Request.Body = body
-	} else {
-		p.exchange.Response.Body, p.exchange.Finished = body, at.Time
+	if r.side == stream.Server {
+		c.endResponse(p, timeline.EndedByServer, at.Time)
+		return
 	}
-	c.finish(p, r.side)
+	p.exchange.Request.Body = p.bodies[stream.Client].Finish()
+	c.finish(p, stream.Client)
+}
+
+// endResponse takes the body as recorded so far. The end applies to a stream.
+func (c *connection) endResponse(p *pending, end timeline.StreamEnd, at timeline.Instant) {
+	p.exchange.Response.Body, p.exchange.Finished = p.bodies[stream.Server].Finish(), at
+	if p.watch != nil {
+		p.watch.Cancel()
+		p.exchange.Response.Body.End = end
+	}
+	c.finish(p, stream.Server)
 }
 
 // abandonMessage closes a message whose end will not be seen.

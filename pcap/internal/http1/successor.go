@@ -16,6 +16,10 @@ func (c *connection) upgrade(p *pending, at stream.Stamp) {
 		c.successor = c.successors.HTTP2(c.conn, p.exchange)
 		return
 	}
+	if c.conn.Policy.ResponseBody(&p.exchange.Request, &p.exchange.Response).Socket {
+		c.successor = newSocket(c.conn, p.exchange)
+		return
+	}
 	c.successor = stream.Discard
 	c.finish(p, stream.Server)
 }

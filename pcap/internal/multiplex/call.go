@@ -14,6 +14,9 @@ import (
 type call struct {
 	exchange *timeline.Exchange
 	messages [2]message
+	// watch is set while the response is a stream, and socket if it is a WebSocket.
+	watch  *stream.Watch
+	socket *timeline.Socket
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
@@ -35,6 +38,9 @@ func (m *message) start(plan timeline.BodyPlan, head *Head) {
 func (c *call) readRequest(conn *stream.Conn, head *Head) {
 	request := &c.exchange.Request
 	request.Method, request.Scheme = head.method, conn.Scheme()
+	if head.opensSocket {
+		request.Method = http.MethodGet
+	}
 	if head.scheme == "https" {
 		request.Scheme = "https"
 	}
@@ -44,9 +50,11 @@ func (c *call) readRequest(conn *stream.Conn, head *Head) {
 	}
 	request.Header = head.header()
 	c.messages[stream.Client].start(conn.Policy.RequestBody(request), head)
+	// What follows a handshake is no request body.
+	c.messages[stream.Client].done = head.opensSocket
 }
 
-func (c *call) readResponse(conn *stream.Conn, head *Head, at stream.Stamp) {
+func (c *call) readResponse(conn *stream.Conn, head *Head, at stream.Stamp) timeline.BodyPlan {
 	e := c.exchange
 	e.Response.Status, e.Response.Header = head.statusCode(), head.header()
 	e.Received, e.Origin.ResponsePacket = at.Time, at.Packet
@@ -54,6 +62,10 @@ func (c *call) readResponse(conn *stream.Conn, head *Head, at stream.Stamp) {
 	response := &c.messages[stream.Server]
 	response.start(plan, head)
 	response.done = plan == timeline.BodyPlan{}
+	if plan.Socket {
+		c.socket = new(timeline.Socket)
+	}
+	return plan
 }
 
 func (c *call) answered() bool { return c.exchange.Response.Status != 0 }

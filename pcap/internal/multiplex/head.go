@@ -22,6 +22,7 @@ type Head struct {
 	method, scheme, authority, path, status string
 	host, length, encoding                  string
 	cookies                                 []string
+	opensSocket                             bool
 }
 
 // Start begins a section. The builder is in use until the head has been given
@@ -47,6 +48,11 @@ func (h *Head) Add(name, value string) {
 		h.path = value
 	case ":status":
 		h.status = value
+	case ":protocol":
+		// RFC 8441 spells a WebSocket handshake as a CONNECT. We give it HTTP/1's form.
+		if h.opensSocket = value == "websocket"; h.opensSocket {
+			h.builder.AddString("upgrade", value)
+		}
 	case "cookie":
 		// Cookies travel in crumbs, to compress better.
 		h.cookies = append(h.cookies, value)

@@ -66,7 +66,9 @@ func (s *Streams) Head(from stream.Side, id uint64, head *Head, at stream.Stamp)
 	case c.answered():
 		c.exchange.Response.Trailer, c.exchange.Finished = head.header(), at.Time
 	case head.IsFinalResponse():
-		c.readResponse(s.conn, head, at)
+		if c.readResponse(s.conn, head, at).Stream {
+			s.watchStream(id, c, at)
+		}
 		s.deliverIfDone(id, c)
 	}
 }
@@ -94,7 +96,13 @@ func (s *Streams) begin(id uint64, head *Head, at stream.Stamp) {
 
 // Data takes the next piece of a body.
 func (s *Streams) Data(from stream.Side, id uint64, data []byte, at stream.Stamp) {
-	if c := s.wanting(from, id); c != nil {
+	switch c := s.calls[id]; {
+	case c == nil:
+	case c.socket != nil:
+		if stream.Closes(c.socket, from, data) {
+			s.endStream(id, stream.EndBy(from), at)
+		}
+	case !c.messages[from].done:
 		m := &c.messages[from]
 		_, _ = m.body.Write(data)
 		m.remaining -= int64(len(data))
@@ -107,6 +115,9 @@ func (s *Streams) Data(from stream.Side, id uint64, data []byte, at stream.Stamp
 // Lose records that the next n bytes of a body are not in the capture.
 func (s *Streams) Lose(from stream.Side, id uint64, n int, at stream.Stamp) {
 	s.conn.Note(timeline.BodyGap, "", at)
+	if c := s.calls[id]; c != nil && c.socket != nil {
+		c.socket.Lose()
+	}
 	if c := s.wanting(from, id); c != nil {
 		c.messages[from].body.Lose(int64(n))
 		c.messages[from].remaining -= int64(n)
@@ -115,7 +126,11 @@ func (s *Streams) Lose(from stream.Side, id uint64, n int, at stream.Stamp) {
 
 // End says that a side has sent the whole of its message.
 func (s *Streams) End(from stream.Side, id uint64, at stream.Stamp) {
-	if c := s.wanting(from, id); c != nil {
+	switch c := s.calls[id]; {
+	case c == nil:
+	case c.socket != nil || c.watch != nil && from == stream.Server:
+		s.endStream(id, stream.EndBy(from), at)
+	case !c.messages[from].done:
 		if from == stream.Server && !c.answered() {
 			c.cut(from, timeline.Dropped, at)
 		}
@@ -127,7 +142,11 @@ func (s *Streams) End(from stream.Side, id uint64, at stream.Stamp) {
 // Cut says that the rest of a side's message will not be seen. The outcome
 // applies if that leaves the request unanswered.
 func (s *Streams) Cut(side stream.Side, id uint64, outcome timeline.Outcome, at stream.Stamp) {
-	if c := s.wanting(side, id); c != nil {
+	switch c := s.wanting(side, id); {
+	case c == nil:
+	case c.watch != nil && side == stream.Server:
+		s.endStream(id, endFor(outcome), at)
+	default:
 		c.cut(side, outcome, at)
 		s.deliverIfDone(id, c)
 	}

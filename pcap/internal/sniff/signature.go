@@ -3,14 +3,7 @@ package sniff
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
 )
-
-// otherServices are the ports of common protocols other than HTTP: SSH, mail,
-// DNS, file sharing, databases and message queues.
-var otherServices = []uint16{22, 25, 53, 445, 1433, 2049, 3306, 5432, 5672, 6379, 9092, 11211, 27017}
-
-func isOtherService(port uint16) bool { return slices.Contains(otherServices, port) }
 
 func isSOCKS(data []byte) bool {
 	const connect = 1

@@ -35,6 +35,9 @@ type Capture struct {
 	released int
 
 	addressTexts map[netip.Addr]string
+	serverNames  map[netip.AddrPort]serverName
+	// watches is in order of starting.
+	watches []*Watch
 	// lost counts, for each host, the exchanges that dropped packets took.
 	lost map[string]int
 }

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"net/http"
 	"net/netip"
 	"strings"
 	"time"
@@ -24,8 +25,8 @@ type Conn struct {
 	// Secure is set by the layer that decrypts; requests are then https.
 	Secure bool
 
-	used, notedUnread bool
-	lastActive        timeline.Instant
+	used, notedUnread, isTunnel bool
+	lastActive                  timeline.Instant
 	// lastHost is the host of the latest exchange.
 	lastHost string
 	requests int
@@ -69,6 +70,9 @@ func (c *Conn) Deliver(exchange *timeline.Exchange) {
 	if c.lastHost != exchange.Request.Host {
 		// The copy lets go of the header that the host is a part of.
 		c.lastHost = strings.Clone(exchange.Request.Host)
+		if !c.isTunnel && exchange.Request.Method != http.MethodConnect {
+			c.nameServer(c.Server, serverName{c.Scheme(), c.lastHost})
+		}
 	}
 	if c.lossy && exchange.Outcome == timeline.Lost {
 		c.countLost(c.host(), 1)
@@ -78,7 +82,7 @@ func (c *Conn) Deliver(exchange *timeline.Exchange) {
 
 // Tunnel returns the connection that runs inside this one to the named server.
 func (c *Conn) Tunnel(serverName string) *Conn {
-	return &Conn{Capture: c.Capture, ID: c.ID, Client: c.Client, Server: c.Server, Opened: c.Opened, ServerName: serverName}
+	return &Conn{Capture: c.Capture, ID: c.ID, Client: c.Client, Server: c.Server, Opened: c.Opened, ServerName: serverName, isTunnel: true}
 }
 
 // Scheme returns the scheme of the connection's requests.

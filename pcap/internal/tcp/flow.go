@@ -40,6 +40,9 @@ type flow struct {
 	anchored bool
 	// isEcho marks the second sighting of a translated connection.
 	isEcho bool
+	// refused says that its SYN was answered with a reset, and isRepeat that
+	// the same SYN had been before: Windows sends it three times.
+	refused, isRepeat bool
 
 	halves       [2]half
 	lastSeen     timeline.Instant
@@ -47,6 +50,8 @@ type flow struct {
 	conn         *stream.Conn
 	// handler is nil until there is something to tell it.
 	handler stream.Handler
+	// synPacket is the number of the client's first SYN.
+	synPacket int
 	// stall is nil unless bytes are known to be missing.
 	stall *stall
 }
@@ -133,6 +138,10 @@ func (t *Table) receive(f *flow, from stream.Side, packet *link.Packet) {
 	if s.RST {
 		// What a reset carries is a diagnostic, not part of the stream.
 		s.data, s.missing = nil, 0
+		if f.isRefusedBy(from, &s) {
+			t.refuse(f)
+			return
+		}
 	}
 	if h := &f.halves[from]; !h.spoke && !h.synced && string(s.data) == "\x00" {
 		// A keep-alive probe, on a connection that was idle when the capture began.

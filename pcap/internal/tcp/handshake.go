@@ -13,10 +13,23 @@ func (f *flow) handshake(from stream.Side, s *segment) {
 		f.anchored = h.synced && peer.synced
 	}
 	if !s.ACK && f.conn.Opened == 0 {
-		f.conn.Opened = s.at.Time
+		f.conn.Opened, f.synPacket = s.at.Time, s.at.Packet
 	}
 	// A repeated SYN is the client still connecting, so it counts as no pause.
 	f.conn.Active(stream.Server, s.at)
+}
+
+// isRefusedBy reports whether a reset is the answer to the connection's SYN.
+func (f *flow) isRefusedBy(from stream.Side, reset *segment) bool {
+	client := &f.halves[stream.Client]
+	return from == stream.Server && f.synPacket != 0 && !f.halves[from].started && reset.ACK && reset.ack == client.first
+}
+
+func (t *Table) refuse(f *flow) {
+	if f.refused = true; !f.isEcho && !f.isRepeat {
+		t.refusals.refused(f.conn, stream.Stamp{Time: f.conn.Opened, Packet: f.synPacket}, t.now)
+	}
+	t.close(f)
 }
 
 // isRivalAnswer reports whether a SYN-ACK answers a repeat of this connection's

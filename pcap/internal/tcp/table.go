@@ -45,6 +45,7 @@ type Table struct {
 	open, closed flowList
 	stalled      stalls
 	recentSYNs   recentSYNs
+	refusals     refusals
 	lastID       uint64
 	now          stream.Stamp
 }
@@ -63,6 +64,7 @@ func (t *Table) Add(packet *link.Packet, at stream.Stamp) {
 	if f == nil || f.key != k {
 		f = t.flows[k]
 	}
+	isRepeat := f != nil && f.refused && sequence(packet.Seq)+1 == f.halves[stream.Client].first
 	if f != nil && f.isSupersededBy(packet, f.side(fromLow), at) {
 		t.forget(f)
 		f = nil
@@ -71,6 +73,7 @@ func (t *Table) Add(packet *link.Packet, at stream.Stamp) {
 		if f = t.start(k, fromLow, packet); f == nil {
 			return
 		}
+		f.isRepeat = isRepeat
 	}
 	if !f.closed {
 		f.lastSeen = at.Time
@@ -80,12 +83,16 @@ func (t *Table) Add(packet *link.Packet, at stream.Stamp) {
 	t.expireStalls()
 }
 
+// ExpireRefusals reports the refused connections that had no fallback by a time.
+func (t *Table) ExpireRefusals(now timeline.Instant) { t.refusals.expire(now) }
+
 // Flush ends every connection, at the end of the capture.
 func (t *Table) Flush(at stream.Stamp) {
 	t.now = at
 	for t.open.oldest != nil {
 		t.close(t.open.oldest)
 	}
+	t.refusals.expire(timeline.Forever)
 }
 
 func (t *Table) start(k key, fromLow bool, packet *link.Packet) *flow {
@@ -103,6 +110,9 @@ func (t *Table) start(k key, fromLow bool, packet *link.Packet) *flow {
 	}
 	f.conn = &stream.Conn{Capture: t.capture, ID: t.lastID, Client: client.AddrPort(), Server: server.AddrPort()}
 	f.isEcho = packet.SYN && !packet.ACK && t.recentSYNs.isEcho(packet, t.now.Time)
+	if packet.SYN && !packet.ACK && !f.isEcho {
+		t.refusals.opened(f.conn)
+	}
 	t.flows[k] = f
 	t.open.push(f)
 	return f
