@@ -5,8 +5,6 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,21 +73,6 @@ func TestHARGivesTheSameVerdictInEveryForm(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestRotatedCapturesMergeIntoOneTimeline(t *testing.T) {
-	path := filepath.Join(corpusDirectory, "tenacity-no-wait.pcap")
-	file, directory := splitPackets(readFile(t, path)), t.TempDir()
-	// The names sort against the order of time, and the cut falls before a request.
-	cut := len(file.records)/2 + slices.IndexFunc(file.records[len(file.records)/2:], func(record []byte) bool {
-		return bytes.Contains(record, []byte(" HTTP/1.1\r\n"))
-	})
-	for name, records := range map[string][][]byte{"b.pcap": file.records[:cut], "a.pcap": file.records[cut:]} {
-		check(t, os.WriteFile(filepath.Join(directory, name), slices.Concat(file.header, slices.Concat(records...)), 0o600))
-	}
-	if got, want := lint(t, nil, directory), lint(t, nil, path); !slices.Equal(got.Findings, want.Findings) || got.Summary != want.Summary {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
 }
 
 func TestHARFromANewerVersionIsNotCalledClean(t *testing.T) {

@@ -31,6 +31,7 @@ type Analyzer struct {
 
 	summary   Summary
 	unread    unread
+	traffic   traffic
 	trial     trial
 	nextSweep timeline.Instant
 	// now is the latest time in the capture.
@@ -43,7 +44,7 @@ type Analyzer struct {
 func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
 	a := &Analyzer{
 		settings: settings, describer: attempt.NewDescriber(dialects, settings.Options), tallies: &tallies{},
-		limits: newLimits(), honoured: honouredHints{},
+		traffic: traffic{byHost: map[uint64]*Traffic{}}, limits: newLimits(), honoured: honouredHints{},
 	}
 	a.linker = link.New(link.Options{Tolerance: a.tolerance, MayHide: a.gaps.between})
 	a.judge = newJudge(rules, a.tallies, settings.Pedantic)
@@ -138,6 +139,7 @@ func (a *Analyzer) count(next *attempt.Attempt) {
 	}
 	a.tallies.count(next)
 	a.unread.losses.observe(next)
+	a.traffic.observe(next)
 }
 
 func holdsThrottle(a *attempt.Attempt) bool {
@@ -200,7 +202,7 @@ func (a *Analyzer) tuning(next *attempt.Attempt) Tuning {
 // Finish judges what is still open and returns the result. It is the last call.
 func (a *Analyzer) Finish() *Result {
 	a.sweep(timeline.Forever)
-	result := &Result{Summary: a.summary}
+	result := &Result{Summary: a.summary, Traffic: a.traffic.finish()}
 	result.Summary.Tested = a.trial.tested
 	a.unread.finish(result)
 	result.Findings, result.Summary.Hidden = a.judge.finish()

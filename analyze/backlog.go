@@ -15,7 +15,6 @@ import (
 type Backlog struct {
 	analyzer  *Analyzer
 	records   []*record
-	sorted    bool
 	templates intern.Table[attempt.Attempt]
 	code      intern.Table[timeline.CodeLocation]
 }
@@ -68,24 +67,21 @@ func (b *Backlog) Exchange(exchange *timeline.Exchange) {
 		next.Code = b.code.Share(*next.Code)
 	}
 	r.template, r.target = b.templates.Share(next), strings.Clone(r.target)
-	b.records, b.sorted = append(b.records, r), false
+	b.records = append(b.records, r)
 }
 
 // Note passes a note straight on.
 func (b *Backlog) Note(note timeline.Note) { b.analyzer.Note(note) }
 
-// Release gives the analyzer the exchanges that were over by then.
-func (b *Backlog) Release(until timeline.Instant) {
-	if !b.sorted {
-		slices.SortFunc(b.records, func(a, b *record) int {
-			if a.answered != b.answered {
-				return cmp.Compare(a.answered, b.answered)
-			}
-			return cmp.Or(cmp.Compare(a.sent, b.sent), cmp.Compare(a.line, b.line), cmp.Compare(a.request, b.request))
-		})
-		b.sorted = true
-	}
-	for len(b.records) > 0 && b.records[0].answered <= until {
+// Release gives the analyzer the exchanges.
+func (b *Backlog) Release() {
+	slices.SortFunc(b.records, func(a, b *record) int {
+		if a.answered != b.answered {
+			return cmp.Compare(a.answered, b.answered)
+		}
+		return cmp.Or(cmp.Compare(a.sent, b.sent), cmp.Compare(a.line, b.line), cmp.Compare(a.request, b.request))
+	})
+	for len(b.records) > 0 {
 		next := *b.records[0].template
 		b.records[0].swap(&next)
 		b.records[0], b.records = nil, b.records[1:]

@@ -114,11 +114,16 @@ func (t *tallies) summaries() []EndpointSummary {
 			rows = append(rows, tally.EndpointSummary)
 		}
 	}
-	slices.SortFunc(rows, func(a, b EndpointSummary) int {
-		return cmp.Or(
-			cmp.Compare(b.Findings, a.Findings), cmp.Compare(b.Throttles, a.Throttles), cmp.Compare(b.Retries, a.Retries),
-			cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Method, b.Method),
-		)
-	})
+	sortEndpoints(rows)
 	return rows
+}
+
+func sortEndpoints(rows []EndpointSummary) { slices.SortFunc(rows, compareEndpoints) }
+
+// compareEndpoints puts the most findings and throttles first.
+func compareEndpoints(a, b EndpointSummary) int {
+	return cmp.Or(
+		cmp.Compare(b.Findings, a.Findings), cmp.Compare(b.Throttles, a.Throttles), cmp.Compare(b.Retries, a.Retries),
+		cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Method, b.Method),
+	)
 }

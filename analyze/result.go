@@ -12,11 +12,13 @@ import (
 // escaped: URLs and hosts are still the traffic's own characters.
 type Result struct {
 	Summary Summary
-	// Findings are in order of time.
+	// Findings are in order of time within each capture.
 	Findings []Finding
 	// Endpoints are sorted with the most findings and throttles first.
 	Endpoints []EndpointSummary
 	Coverage  []timeline.BlindSpot
+	// Traffic is that of the busy hosts, with the most refusals first.
+	Traffic []Traffic
 }
 
 // A Summary counts what was checked.

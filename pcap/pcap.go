@@ -3,6 +3,7 @@
 package pcap
 
 import (
+	"errors"
 	"io"
 	"time"
 
@@ -31,6 +32,9 @@ type Options struct {
 	// Ticks is set for a live capture. On each tick the reader looks for new
 	// keys, and stops waiting for packets that the capture has dropped.
 	Ticks <-chan time.Time
+	// Next, if set, is asked at the end of each file for the one in which the
+	// capture goes on. Its content is nil if there is none.
+	Next func(Ending) (name string, content io.Reader)
 }
 
 // Detect reports whether an input's first bytes are those of a capture.
@@ -41,16 +45,32 @@ func Detect(first []byte) bool { return file.Detect(first) }
 // goroutine. An error means that the input is damaged; all that came before
 // the damage has been delivered.
 func Read(r io.Reader, opts Options, sink timeline.Sink) error {
-	source := startSource(r)
+	files := &pieces{Sink: sink, files: []piece{{name: opts.File}}}
 	d := newDispatcher(opts, sink)
 	for {
+		end := d.readFile(r, opts.Ticks)
+		if opts.Next == nil || !errors.Is(end, io.EOF) {
+			return d.finish(end)
+		}
+		var name string
+		if name, r = opts.Next(Ending{d}); r == nil {
+			return d.finish(end)
+		}
+		files.files, d.capture.Sink = append(files.files, piece{name, d.at.Packet}), files
+	}
+}
+
+// readFile returns io.EOF, errCutOff or the damage.
+func (d *dispatcher) readFile(r io.Reader, ticks <-chan time.Time) error {
+	source := startSource(r)
+	for {
 		select {
-		case wall := <-opts.Ticks:
+		case wall := <-ticks:
 			d.tick(wall)
 		case b := <-source.full:
 			d.dispatch(b)
 			if b.end != nil {
-				return d.finish(b.end)
+				return b.end
 			}
 			source.empty <- b
 		}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ func rowsOf(f *analyze.Finding, limit int) []row {
 	steps := tellingSteps(f.Evidence, limit)
 	rows := make([]row, len(steps))
 	var previous analyze.Step
+	spansFiles := slices.ContainsFunc(steps, func(step analyze.Step) bool { return step.Origin.File != steps[0].Origin.File })
 	for i, step := range steps {
 		rows[i] = row{
 			Step:    step,
@@ -33,6 +35,9 @@ func rowsOf(f *analyze.Finding, limit int) []row {
 			status:  "---",
 			remark:  remarkOn(step, previous, f.Endpoint.Host),
 			skipped: max(step.Number-previous.Number-1, 0),
+		}
+		if spansFiles && (i == 0 || step.Origin.File != previous.Origin.File) {
+			rows[i].remark = strings.TrimPrefix(rows[i].remark+", in "+brief(filepath.Base(step.Origin.File)), ", ")
 		}
 		if step.Number > 0 {
 			rows[i].label = "#" + strconv.Itoa(step.Number)

@@ -25,16 +25,33 @@ type Coverage struct{ spots []BlindSpot }
 
 // Add counts a note.
 func (c *Coverage) Add(note Note) {
+	spot := c.spotFor(note)
+	spot.Count += max(note.Count, 1)
+	spot.addHost(note.Host)
+}
+
+func (c *Coverage) spotFor(note Note) *BlindSpot {
 	i, found := slices.BinarySearchFunc(c.spots, note, func(spot BlindSpot, note Note) int {
 		return cmp.Or(cmp.Compare(spot.Kind, note.Kind), cmp.Compare(spot.Detail, note.Detail))
 	})
 	if !found {
 		c.spots = slices.Insert(c.spots, i, BlindSpot{Kind: note.Kind, Detail: note.Detail, Origin: note.Origin})
 	}
-	spot := &c.spots[i]
-	spot.Count += max(note.Count, 1)
-	if at, known := slices.BinarySearch(spot.Hosts, note.Host); !known && note.Host != "" && len(spot.Hosts) < maxHostsPerNote {
-		spot.Hosts = slices.Insert(spot.Hosts, at, note.Host)
+	return &c.spots[i]
+}
+
+func (s *BlindSpot) addHost(host string) {
+	if at, known := slices.BinarySearch(s.Hosts, host); !known && host != "" && len(s.Hosts) < maxHostsPerNote {
+		s.Hosts = slices.Insert(s.Hosts, at, host)
+	}
+}
+
+// Merge counts the notes behind a blind spot of another input.
+func (c *Coverage) Merge(other BlindSpot) {
+	spot := c.spotFor(Note{Kind: other.Kind, Detail: other.Detail, Origin: other.Origin})
+	spot.Count += other.Count
+	for _, host := range other.Hosts {
+		spot.addHost(host)
 	}
 }
 

@@ -11,8 +11,11 @@ import (
 // A Sanitiser makes exchanges fit to share: free of credentials and bodies,
 // yet leading to the same findings.
 type Sanitiser struct {
-	describer            *Describer
-	headers              redact.HeaderFilter
+	// Capture numbers the input of the next exchange. No two share a caller.
+	Capture uint64
+
+	describer                      *Describer
+	headers                        redact.HeaderFilter
 	callers, credentials, requests labels
 }
 
@@ -29,7 +32,7 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 	}
 	saved := s.save(facts)
 	saved.Version, saved.SDK, saved.Browser = savedVersion, facts.SDK.String(), facts.SDK.Browser
-	saved.Caller, saved.Credential = s.callers.of(facts.Caller, true), s.credentials.of(facts.Credential, true)
+	saved.Caller, saved.Credential = s.callers.of(Mix(facts.Caller, s.Capture), true), s.credentials.of(facts.Credential, true)
 	if facts.Batch != nil {
 		for _, it := range facts.Batch.Items {
 			saved.Items = append(saved.Items, savedItem{it.Method, redact.Target(it.Target), it.Status, s.save(it.Facts)})

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"retrylint/analyze"
+	"retrylint/internal/input"
+	"retrylint/timeline"
 
 	"github.com/spf13/cobra"
 )
@@ -17,8 +19,9 @@ func newAnalyzeCommand() *cobra.Command {
 		Use:   "analyze FILE...",
 		Short: "Lint HAR files and packet captures",
 		Long: `Lint HAR, pcap and pcapng files, gzipped or not, or all of them in a directory.
-Several captures merge into one timeline. "-" is standard input; findings on a
-live pipe show as they happen, and Ctrl-C gives the full report.`,
+Each capture is judged by itself; the pieces of tcpdump -C or -G are one capture.
+"-" is standard input; findings on a live pipe show as they happen, and Ctrl-C
+gives the full report.`,
 		Example: `  retrylint analyze capture.har
   retrylint analyze --keylog keys.log capture.pcap
   retrylint analyze --output sarif=retrylint.sarif captures/
@@ -45,20 +48,17 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 	if err != nil {
 		return err
 	}
-	analyzer := lint.newAnalyzer()
+	var total analyze.Total
 	announce := lint.announcer(cmd)
-	damage := reader.Merge(names, analyzer, analyze.NewBacklog(analyzer), func(quiet time.Duration) {
-		// The wall clock stands in for the capture's, so that findings do not wait for a packet.
-		for _, finding := range analyzer.Provisional(analyzer.Now().Add(quiet)) {
-			announce(finding)
-		}
+	damage := reader.Read(names, func(name string, inOrder bool) input.Capture {
+		return newAnalysis(lint.newAnalyzer(), inOrder, announce, func(result *analyze.Result) { total.Add(name, result) })
 	})
 	done()
 	var unread string
 	if damage != nil {
 		unread = strings.ReplaceAll(damage.Error(), "\n", "; ")
 	}
-	r, err := lint.filter(analyzer.Finish(), unread, "")
+	r, err := lint.filter(total.Result(), unread, "")
 	if err != nil {
 		return err
 	}
@@ -71,4 +71,33 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 		return err
 	}
 	return verdict(r)
+}
+
+// An analysis judges one capture by itself, so that none bears on another.
+type analysis struct {
+	timeline.Sink
+	analyzer *analyze.Analyzer
+	backlog  *analyze.Backlog
+	announce func(analyze.Finding)
+	finish   func(*analyze.Result)
+}
+
+func newAnalysis(analyzer *analyze.Analyzer, inOrder bool, announce func(analyze.Finding), finish func(*analyze.Result)) *analysis {
+	a := &analysis{analyzer, analyzer, analyze.NewBacklog(analyzer), announce, finish}
+	if !inOrder {
+		a.Sink = a.backlog
+	}
+	return a
+}
+
+// Quiet lets the wall clock stand in for the capture's, so that findings do not wait for a packet.
+func (a *analysis) Quiet(quiet time.Duration) {
+	for _, finding := range a.analyzer.Provisional(a.analyzer.Now().Add(quiet)) {
+		a.announce(finding)
+	}
+}
+
+func (a *analysis) End() {
+	a.backlog.Release()
+	a.finish(a.analyzer.Finish())
 }

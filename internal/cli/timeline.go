@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -101,7 +102,28 @@ func (f *timelineFlags) read(reader *input.Reader, names []string, list *listing
 		selection := &listing.Selection{Listing: list, Analyzer: f.newAnalyzer(), Sift: func(result *analyze.Result) { f.config.Apply(result) }}
 		sink, choose = selection, selection.Choose
 	}
-	damage := reader.Each(names, sink)
+	var captures uint64
+	damage := reader.Read(names, func(string, bool) input.Capture {
+		captures++
+		return listedCapture{sink, list.Sanitiser, captures}
+	})
 	done()
 	return errors.Join(damage, list.Close(choose))
 }
+
+// A listedCapture shares a list with others, but none of its callers.
+type listedCapture struct {
+	timeline.Sink
+	sanitiser *attempt.Sanitiser
+	number    uint64
+}
+
+func (c listedCapture) Exchange(exchange *timeline.Exchange) {
+	if c.sanitiser != nil {
+		c.sanitiser.Capture = c.number
+	}
+	c.Sink.Exchange(exchange)
+}
+
+func (listedCapture) Quiet(time.Duration) {}
+func (listedCapture) End()                {}

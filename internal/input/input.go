@@ -1,5 +1,5 @@
 // Package input opens captures, tells their formats apart by content, and
-// merges them into one stream.
+// sorts rotated files into the captures that they are pieces of.
 package input
 
 import (
@@ -44,6 +44,8 @@ type source struct {
 	close   func() error
 	// packets tells a packet capture from a HAR; live, a pipe from a file.
 	packets, live bool
+	// next is set where the capture may go on in another file.
+	next func(pcap.Ending) (string, io.Reader)
 }
 
 // IsPipe reports whether an argument names something that is still being
@@ -122,27 +124,13 @@ func (r *Reader) read(s *source, sink timeline.Sink) error {
 	if !s.packets {
 		return har.Read(s.content, har.Options{File: s.name, Policy: r.Policy}, sink)
 	}
-	options := pcap.Options{File: s.name, Policy: r.Policy, Keys: r.Keys}
+	options := pcap.Options{File: s.name, Policy: r.Policy, Keys: r.Keys, Next: s.next}
 	if s.live {
 		ticker := time.NewTicker(tickInterval)
 		defer ticker.Stop()
 		options.Ticks = ticker.C
 	}
 	return pcap.Read(s.content, options, sink)
-}
-
-// Each feeds the captures to a sink one after the other, each in its own
-// order. It reads all that it can, and reports every input that failed.
-func (r *Reader) Each(names []string, sink timeline.Sink) error {
-	var failures []error
-	for _, name := range names {
-		s, err := r.open(name)
-		if err == nil {
-			err = r.start(s).drain(sink, func(time.Duration) {})
-		}
-		failures = append(failures, failure(name, err, sink))
-	}
-	return errors.Join(failures...)
 }
 
 // failure notes an input's error in the report, and names the input in it.
