@@ -35,8 +35,8 @@ func TestPiecesOfACaptureGiveItsVerdict(t *testing.T) {
 }
 
 func TestFilesArePiecesByNameOrByAConnection(t *testing.T) {
-	file := splitPackets(readFile(t, filepath.Join(corpusDirectory, "bug-seconds-as-ms.pcap")))
-	response := slices.IndexFunc(file.records, func(record []byte) bool { return bytes.Contains(record, []byte("HTTP/1.1 429")) })
+	file := splitPackets(readFile(t, filepath.Join(corpusDirectory, "bug-fresh-signature.pcap")))
+	response := slices.IndexFunc(file.records, func(record []byte) bool { return bytes.Contains(record, []byte("HTTP/1.1 ")) })
 	// Each request has a connection of its own, and the second begins with this SYN.
 	const flagsAt, syn = recordHeaderSize + 14 + 20 + 13, 2
 	between := response + slices.IndexFunc(file.records[response:], func(record []byte) bool { return record[flagsAt] == syn })
