@@ -42,7 +42,8 @@ type Bucket struct{ Succeeded, Throttled, Failed, Unanswered int }
 // A Span is a stretch of time.
 type Span struct{ From, To timeline.Instant }
 
-func (b *Bucket) add(other Bucket) {
+// Add counts the requests of another bucket too.
+func (b *Bucket) Add(other Bucket) {
 	*b = Bucket{b.Succeeded + other.Succeeded, b.Throttled + other.Throttled, b.Failed + other.Failed, b.Unanswered + other.Unanswered}
 }
 
@@ -52,7 +53,7 @@ func (b Bucket) Requests() int { return b.Succeeded + b.Throttled + b.Failed + b
 // Total adds up the buckets.
 func (t *Traffic) Total() (total Bucket) {
 	for _, bucket := range t.Buckets {
-		total.add(bucket)
+		total.Add(bucket)
 	}
 	return total
 }
@@ -96,7 +97,7 @@ func (t *Traffic) regroup(from timeline.Instant, step time.Duration) {
 	for i, bucket := range old.Buckets {
 		to := int(old.Start.Add(old.Step*time.Duration(i)).Sub(t.Start) / step)
 		t.reach(to)
-		t.Buckets[to].add(bucket)
+		t.Buckets[to].Add(bucket)
 	}
 	for _, wait := range old.Waits {
 		t.addWait(wait)

@@ -1,24 +1,20 @@
 package report
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"retrylint/timeline"
 )
 
-// checkFormats looks for words in each format. The HTML page has tests of its own.
+// checkFormats looks for words in each format.
 func checkFormats(t *testing.T, r *Report, words ...string) {
 	t.Helper()
-	for _, format := range slices.DeleteFunc(Formats(), func(format string) bool { return format == "html" }) {
-		var out strings.Builder
-		if err := Write(&out, format, r, Style{}); err != nil {
-			t.Fatal(err)
-		}
+	for _, format := range everyFormat() {
+		out := strings.ReplaceAll(render(t, format, r), "<wbr>", "")
 		for _, word := range words {
-			if !strings.Contains(out.String(), word) {
-				t.Errorf("%s lacks %q:\n%s", format, word, &out)
+			if !strings.Contains(out, word) {
+				t.Errorf("%s lacks %q:\n%s", format, word, out)
 			}
 		}
 	}
@@ -40,4 +36,10 @@ func TestEveryFormatSaysHowTrafficWasIntercepted(t *testing.T) {
 		Relayed: []string{"relayed.test"}, Refused: []string{"refused.test"}, Loopback: []string{"127.0.0.1"},
 	}
 	checkFormats(t, r, "hooks", "no kernel", "passed.test", "relayed.test", "refused.test", "127.0.0.1")
+}
+
+func TestEveryFormatNamesTheRunAndHowItFailed(t *testing.T) {
+	r := reportOf()
+	r.Command, r.Scenario, r.Settings, r.Failure = "python sync.py", "outage", "team.yaml", "The command failed: exit status 7."
+	checkFormats(t, r, r.Command, r.Scenario, r.Settings, r.Failure)
 }

@@ -3,108 +3,112 @@ package report
 import (
 	"bufio"
 	"crypto/sha256"
-	_ "embed" // for the parts of the page
+	"embed"
 	"encoding/base64"
-	"fmt"
-	"html"
-	"slices"
+	"html/template"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"retrylint/analyze"
+	"sync"
 )
 
+// The page is whole without its style and its script, which a CI server's
+// Content-Security-Policy may block. The script only filters, sorts and pages.
 var (
+	//go:embed page/*.html
+	pageTemplates embed.FS
 	//go:embed page/style.css
 	pageStyle string
-	//go:embed page/charts.js
-	chartsScript string
 	//go:embed page/page.js
 	pageScript string
 )
 
-const (
-	maxPageCalls     = 10000
-	maxPageSteps     = 30
-	maxPageEndpoints = 200
-)
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"breakable": breakable, "counted": counted, "attempts": notShown}
+	return template.Must(template.New("page.html").Funcs(functions).ParseFS(pageTemplates, "page/*.html"))
+})
 
-// pageFrame lets only our own script and style run, and nothing be fetched.
-// The script puts the data on the page as text nodes, never as markup.
-const pageFrame = `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '%s'; script-src '%s'">
-<title>retrylint: %s</title>
-<style>%s</style>
-</head>
-<body>
-<noscript><pre>%s</pre></noscript>
-<main></main>
-<script type="application/json" id="data">%s</script>
-<script>%s</script>
-</body>
-</html>
-`
+// A page is the report as the templates need it. All of its text is inert.
+type page struct {
+	// Policy lets only our own style and script run, and nothing be fetched.
+	Policy string
+	Style  template.CSS
+	Script template.JS
 
-type pageData struct {
-	jsonOverview `json:",inline"`
-	Tone         analyze.Status `json:"tone"`
-	Scope        string         `json:"scope"`
-	Groups       []pageGroup    `json:"groups"`
+	Version, Verdict, Scope, Tone string
+	// Alarms say why the run is not complete.
+	Alarms  []string
+	Facts   []pageFact
+	Notices []string
+
+	Scorecard *pageScorecard
+	Unread    []pageSpot
+	Traffic   []trafficChart
+	Faults    pageFaults
+	Endpoints pageEndpoints
 }
 
-type pageGroup struct {
-	Rule      string     `json:"rule"`
-	Level     string     `json:"level"`
-	Host      string     `json:"host"`
-	Endpoint  string     `json:"endpoint"`
-	Scenarios []string   `json:"scenarios,omitempty"`
-	Count     int        `json:"count"`
-	Calls     []pageCall `json:"calls"`
-}
+type pageFact struct{ Name, Value string }
 
-type pageCall struct {
-	Message string     `json:"message"`
-	Cause   string     `json:"cause,omitzero"`
-	Fix     string     `json:"fix,omitzero"`
-	Facts   []string   `json:"facts"`
-	Steps   []pageStep `json:"steps"`
-}
-
-// A pageStep has its times in milliseconds from the call's first step.
-type pageStep struct {
-	Attempt  int     `json:"attempt"`
-	Label    string  `json:"label"`
-	Status   string  `json:"status"`
-	Remark   string  `json:"remark"`
-	Sent     float64 `json:"sent"`
-	Received float64 `json:"received"`
-	Hint     float64 `json:"hint"`
-	Wait     float64 `json:"wait"`
-	Failed   bool    `json:"failed,omitzero"`
-	AtFault  bool    `json:"atFault,omitzero"`
+type pageSpot struct {
+	Text   string
+	Advice []string
 }
 
 func writeHTML(out *bufio.Writer, v *view, _ Style) error {
-	// With < escaped, no captured text can close the element that holds the data.
-	data, err := json.Marshal(newPageData(v), jsontext.EscapeForHTML(true))
-	if err != nil {
-		return err
+	style, script := lineFeeds(pageStyle), lineFeeds(pageScript)
+	p := page{
+		Policy: "default-src 'none'; style-src '" + contentHash(style) + "'; script-src '" + contentHash(script) + "'",
+		Style:  template.CSS(style), Script: template.JS(script),
+		Version: v.Version, Verdict: v.verdict(), Scope: v.scope(), Tone: string(v.tone()),
+		Facts: v.pageFacts(), Notices: v.notices(), Faults: v.pageFaults(),
 	}
-	var plain strings.Builder
-	if err := buffered(&plain, func(out *bufio.Writer) error { return writeTable(out, v, Style{}) }); err != nil {
-		return err
+	for _, alarm := range []string{v.Unchecked, v.Failure} {
+		if alarm != "" {
+			p.Alarms = append(p.Alarms, inert(alarm))
+		}
 	}
-	style, script := lineFeeds(pageStyle), lineFeeds(chartsScript+pageScript)
-	_, err = fmt.Fprintf(out, pageFrame, contentHash(style), contentHash(script),
-		html.EscapeString(v.verdict()), style, html.EscapeString(plain.String()), data, script)
-	return err
+	for _, spot := range v.Result.Coverage {
+		p.Unread = append(p.Unread, pageSpot{describeBlindSpot(spot), adviceOn[spot.Kind]})
+	}
+	for i := range v.Result.Traffic {
+		p.Traffic = append(p.Traffic, newTrafficChart(&v.Result.Traffic[i]))
+	}
+	p.Scorecard, p.Endpoints = v.pageScorecard(p.Faults.List), v.pageEndpoints(p.Faults.List)
+	return pageTemplate().Execute(out, &p)
 }
+
+// maxNamedInputs is how many captures the heading names before it counts them.
+const maxNamedInputs = 4
+
+func (v *view) pageFacts() []pageFact {
+	var facts []pageFact
+	if len(v.Inputs) > maxNamedInputs {
+		facts = append(facts, pageFact{"Input", counted(len(v.Inputs), "file")})
+	} else {
+		for _, name := range v.Inputs {
+			facts = append(facts, pageFact{"Input", brief(inputName(name))})
+		}
+	}
+	if v.Scorecard != nil {
+		facts = append(facts, pageFact{"Probe of", brief(v.Scorecard.Command)})
+	}
+	for _, line := range v.setting() {
+		name, value, _ := strings.Cut(line, ": ")
+		facts = append(facts, pageFact{name, value})
+	}
+	if summary := v.Result.Summary; summary.Start != 0 {
+		when := summary.Start.Time().UTC().Format("2006-01-02 15:04:05 UTC")
+		facts = append(facts, pageFact{"Traffic", when + ", for " + roughly(summary.End.Sub(summary.Start))})
+	}
+	return facts
+}
+
+// breakable lets a long name wrap before each part of its path, and nowhere else
+// unless it must.
+func breakable(text string) template.HTML {
+	return template.HTML(breaks.Replace(template.HTMLEscapeString(text)))
+}
+
+var breaks = strings.NewReplacer("://", "://", "/", "<wbr>/", "?", "<wbr>?", "&amp;", "<wbr>&amp;")
 
 // lineFeeds undoes a Windows checkout, as a browser does before it hashes.
 func lineFeeds(source string) string { return strings.ReplaceAll(source, "\r\n", "\n") }
@@ -112,55 +116,4 @@ func lineFeeds(source string) string { return strings.ReplaceAll(source, "\r\n",
 func contentHash(source string) string {
 	sum := sha256.Sum256([]byte(source))
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
-}
-
-func newPageData(v *view) pageData {
-	endpoints, _ := head(eventful(v.Result.Endpoints), maxPageEndpoints)
-	data := pageData{jsonOverview: v.overview(endpoints), Tone: v.tone(), Scope: v.scope()}
-	for i, scenario := range v.scenarios() {
-		// The groups hold the findings already.
-		data.Scenarios[i].Behaviour, data.Scenarios[i].Findings = outcomeOf(scenario), jsonFindings(findingsIn())
-	}
-	groups, rest := head(v.groups(), maxPageCalls)
-	if rest > 0 {
-		data.Notices = append(data.Notices, leftOut(rest))
-	}
-	callsPerGroup := maxPageCalls
-	if v.total > maxPageCalls {
-		callsPerGroup /= len(groups)
-	}
-	for _, g := range groups {
-		data.Groups = append(data.Groups, newPageGroup(g, callsPerGroup))
-	}
-	return data
-}
-
-func newPageGroup(g *group, maxCalls int) pageGroup {
-	page := pageGroup{
-		Rule: g.Rule, Level: g.Level.String(), Host: brief(g.Endpoint.Host), Endpoint: g.endpoint(),
-		Scenarios: inertAll(g.scenarios), Count: len(g.members), Calls: []pageCall{newPageCall(g.Finding)},
-	}
-	for _, f := range g.members {
-		if f != g.Finding && len(page.Calls) < maxCalls {
-			page.Calls = append(page.Calls, newPageCall(f))
-		}
-	}
-	return page
-}
-
-func newPageCall(f *analyze.Finding) pageCall {
-	facts := []string{brief(f.URL), describeCode(f.Code), describeOrigin(f.Origin), brief(f.SDK), "confidence: " + f.Confidence.String()}
-	call := pageCall{
-		Message: brief(f.Message), Cause: brief(f.Cause), Fix: brief(f.Fix),
-		Facts: slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }),
-	}
-	rows := rowsOf(f, maxPageSteps)
-	for _, r := range rows {
-		call.Steps = append(call.Steps, pageStep{
-			Attempt: r.Number, Label: r.label, Status: r.status, Remark: r.remark,
-			Sent: milliseconds(r.Sent.Sub(rows[0].Sent)), Received: milliseconds(max(r.Received, r.Sent).Sub(rows[0].Sent)),
-			Hint: milliseconds(r.Hint), Wait: milliseconds(r.Wait), Failed: r.Failed, AtFault: r.AtFault,
-		})
-	}
-	return call
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -116,11 +117,13 @@ func reportWithText(text string) *Report {
 	f.Endpoint, f.Code = analyze.Endpoint{Method: text, Host: text, Path: text}, &timeline.CodeLocation{File: text}
 	f.Evidence[0].Answer, f.Evidence[0].Request, f.Evidence[0].Origin.File = text, text, text
 	r := reportOf(f)
+	r.Command, r.Scenario, r.Settings, r.Failure = text, text, text, text
+	r.Result.Traffic = []analyze.Traffic{{Host: text, Capture: text, Step: time.Second, Buckets: []analyze.Bucket{{Failed: 1}}}}
 	r.Inputs, r.Notices, r.Unchecked = []string{text}, []string{text}, text
 	r.Result.Endpoints[0].Endpoint, r.Result.Endpoints[0].Policy = f.Endpoint, text
 	r.Result.Coverage = []timeline.BlindSpot{{Kind: timeline.Gap, Hosts: []string{text}, Origin: f.Origin}}
 	r.Scorecard = &scorecard.Scorecard{Command: text, Notes: []string{text}, Scenarios: []scorecard.Scenario{
-		{Name: "outage", Result: scorecard.Fail, Behaviour: text, Findings: r.Result.Findings},
+		{Name: "outage", Result: scorecard.Fail, Fault: text, Behaviour: text, Endpoints: []analyze.Endpoint{f.Endpoint}, Findings: r.Result.Findings},
 	}}
 	return r
 }
@@ -162,7 +165,7 @@ func wellFormed(format, output string) bool {
 	case "junit":
 		return xml.Unmarshal([]byte(output), new(junitReport)) == nil
 	case "html":
-		return !strings.Contains(output, "<img") && strings.Count(output, "</script") == 2
+		return !strings.Contains(output, "<img") && strings.Count(output, "</script") == 1
 	case "markdown":
 		return !strings.Contains(output, "<") && !strings.Contains(output, "](")
 	}

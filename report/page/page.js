@@ -1,116 +1,221 @@
-// Faults are drawn a page at a time, so that thousands of them open at once.
-const PAGE = 20;
-const MAX_CURVES = 30;
+"use strict";
 
-const data = JSON.parse(document.getElementById("data").textContent);
+// The address holds all state, as "#TARGET?NAME=VALUE&...", and the page is drawn
+// from it alone. So a link, a reload and Back all show the same thing.
 
-const paragraph = (kind, ...children) => element("p", { class: kind }, children);
-const badge = word => element("span", { class: `badge ${word}` }, word);
-const card = (title, ...children) => element("section", { class: "card" }, element("h2", {}, title), children);
-const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const PAGE_SIZE = 20;
+const FAULT_FILTERS = ["search", "level", "rule", "host", "scenario", "endpoint"];
 
-function button(label, action) {
-  return Object.assign(element("button", { type: "button" }, label), { onclick: action });
+/** @typedef {{ target: string, options: URLSearchParams }} Address */
+
+/** @returns {Address} */
+function readAddress() {
+  const [target = "", ...query] = location.hash.slice(1).split("?");
+  return { target, options: new URLSearchParams(query.join("?")) };
 }
 
-function table(header, rows) {
-  return element("table", {},
-    element("tr", {}, header.map(cell => element("th", {}, cell))),
-    rows.map(row => element("tr", {}, row.map(cell => element("td", {}, cell)))));
-}
-
-function heading() {
-  const { summary } = data;
-  const inputs = data.inputs.length > 4 ? counted(data.inputs.length, "capture") : data.inputs.join(", ");
-  return element("header", {},
-    paragraph("faint", [`retrylint ${data.tool_version}`, data.command ?? inputs].filter(Boolean).join(" · ")),
-    element("h1", { class: data.tone }, summary.verdict),
-    summary.unchecked && paragraph("error", summary.unchecked),
-    paragraph("", data.scope),
-    data.notices.map(notice => paragraph("faint", notice)));
-}
-
-function scorecard() {
-  return data.scenarios && card("Scorecard", table(["Scenario", "Result", "What the client did"],
-    data.scenarios.map(scenario => [scenario.name, badge(scenario.result), scenario.behaviour])));
-}
-
-function coverage() {
-  return data.coverage.length > 0 && card("Not checked", data.coverage.map(spot => [
-    paragraph("warning", spot.message),
-    paragraph("mono advice", spot.hosts.join(", ")),
-    spot.advice.length > 0 && element("details", { class: "faint advice", ...(data.summary.unchecked && { open: "" }) },
-      element("summary", {}, "How to see it"), spot.advice.map(advice => paragraph("", advice))),
-  ]));
-}
-
-function endpoints() {
-  return data.endpoints.length > 0 && card("Endpoints", table(["Endpoint", "Calls", "Throttles", "Retries", "Wasted", "Findings"],
-    data.endpoints.map(e => [
-      [element("div", { class: "mono" }, `${e.method} ${e.host}${e.path}`), element("div", { class: "faint" }, e.policy)],
-      e.calls, e.throttles, e.retries, e.wasted, e.findings,
-    ])));
-}
-
-// faultCard shows one call of a fault at a time.
-function faultCard(group) {
-  const body = element("div", {});
-  const position = element("span", {});
-  let index = 0;
-  const previous = button("Previous", () => show(index - 1));
-  const next = button("Next", () => show(index + 1));
-  function show(wanted) {
-    index = wanted;
-    previous.disabled = index === 0;
-    next.disabled = index === group.calls.length - 1;
-    const kept = group.calls.length < group.count ? ` (${group.calls.length} kept here)` : "";
-    position.textContent = `${index + 1} of ${counted(group.count, "call")}${kept}`;
-    body.replaceChildren(callDetails(group.calls[index], group.calls.slice(0, MAX_CURVES)));
+/**
+ * Returns the present address with another target and some options changed.
+ * @param {string} target
+ * @param {Record<string, string>} changes An empty value removes its option.
+ * @returns {string}
+ */
+function addressWith(target, changes = {}) {
+  const { options } = readAddress();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) options.set(name, value);
+    else options.delete(name);
   }
-  show(0);
-  return element("article", { class: "card" },
-    element("div", { class: "bar" },
-      badge(group.level), element("h2", {}, group.rule), element("span", { class: "mono" }, group.endpoint),
-      group.scenarios && element("span", { class: "faint" }, `under ${group.scenarios.join(", ")}`),
-      group.count > 1 && element("span", { class: "bar end faint" }, position, previous, next)),
-    body);
+  const query = options.toString();
+  return `#${target}${query && "?"}${query}`;
 }
 
-function callDetails(call, others) {
-  return element("div", {},
-    paragraph("message", call.message),
-    call.steps.length > 0 && element("div", { class: "charts" }, timelineChart(call.steps), waitChart(call.steps, others)),
-    call.cause && paragraph("", element("b", {}, "Likely cause: "), call.cause),
-    call.fix && paragraph("", element("b", {}, "Fix: "), call.fix),
-    paragraph("faint", call.facts.join(" · ")));
+/** @returns {Record<string, string>} */
+const noFaultFilters = () => Object.fromEntries([...FAULT_FILTERS, "faults"].map(name => [name, ""]));
+
+/**
+ * @template {Element} T
+ * @param {ParentNode} parent
+ * @param {string} selector
+ * @param {new () => T} type
+ * @returns {T[]}
+ */
+function find(parent, selector, type) {
+  return [...parent.querySelectorAll(selector)].flatMap(element => (element instanceof type ? [element] : []));
 }
 
-function filter(field, onchange) {
-  const counts = new Map();
-  for (const group of data.groups) counts.set(group[field], (counts.get(group[field]) ?? 0) + group.count);
-  const select = element("select", { "aria-label": `Filter by ${field}` },
-    element("option", { value: "" }, `All ${field}s`),
-    [...counts.keys()].sort().map(value => element("option", { value }, `${value} (${counts.get(value)})`)));
-  return Object.assign(select, { onchange });
+/** @type {(count: number, noun: string) => string} */
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @type {(item: HTMLElement, words: string | null) => boolean} */
+function hasWords(item, words) {
+  const name = (item.dataset.endpoint ?? "").toLowerCase();
+  return (words ?? "").toLowerCase().split(/\s+/).every(word => name.includes(word));
 }
 
-function faults() {
-  if (data.groups.length === 0) return null;
-  const list = element("div", {}), tally = element("span", { class: "faint", role: "status" });
-  const rule = filter("rule", restart), host = filter("host", restart), more = button("Show more", showMore);
-  let matching = [];
-  function showMore() {
-    list.append(...matching.slice(list.children.length, list.children.length + PAGE).map(faultCard));
-    more.hidden = list.children.length === matching.length;
+/** @param {HTMLElement} element */
+function focusOn(element) {
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
+/** A section whose items are filtered by its controls and shown a page at a time. */
+class List {
+  /** @param {HTMLElement} section Its id is the option that says how many items are shown. */
+  constructor(section) {
+    this.section = section;
+    this.items = find(section, ".item", HTMLElement);
+    this.controls = [...find(section, ".controls input", HTMLInputElement), ...find(section, ".controls select", HTMLSelectElement)];
+    /** @type {HTMLElement[]} */
+    this.matching = [];
+    this.shown = 0;
+    for (const bar of find(section, ".controls", HTMLElement)) bar.hidden = false;
+    for (const control of this.controls) {
+      control.addEventListener(control instanceof HTMLSelectElement ? "change" : "input", () => this.filterBy(control));
+    }
+    section.querySelector(".more")?.addEventListener("click", () => this.showMore());
   }
-  function restart() {
-    matching = data.groups.filter(group => ["", group.rule].includes(rule.value) && ["", group.host].includes(host.value));
-    tally.textContent = `${counted(matching.length, "fault")} in ${counted(matching.reduce((n, group) => n + group.count, 0), "finding")}`;
-    list.replaceChildren();
-    showMore();
+
+  /** @param {HTMLInputElement | HTMLSelectElement} control */
+  filterBy(control) {
+    // A search is one step of the history, not one for each letter.
+    const typing = control instanceof HTMLInputElement && readAddress().options.has(control.name);
+    go(addressWith(this.section.id, { [control.name]: control.value, [this.section.id]: "" }), typing);
   }
-  restart();
-  return element("section", {}, element("div", { class: "bar filters" }, rule, host, tally), list, more);
+
+  showMore() {
+    const firstNew = this.matching[this.shown];
+    go(addressWith(readAddress().target, { [this.section.id]: String(this.shown + PAGE_SIZE) }), true);
+    if (firstNew) focusOn(firstNew);
+  }
+
+  /**
+   * @param {HTMLElement[]} matching
+   * @param {URLSearchParams} options
+   * @param {HTMLElement | null} target It is shown however far down it is.
+   * @param {string} total
+   */
+  show(matching, options, target, total) {
+    const asked = Number(options.get(this.section.id)) || 0;
+    const needed = matching.findIndex(item => item.contains(target)) + 1;
+    this.matching = matching;
+    this.shown = Math.min(matching.length, Math.max(PAGE_SIZE, asked, Math.ceil(needed / PAGE_SIZE) * PAGE_SIZE));
+    const visible = new Set(matching.slice(0, this.shown));
+    for (const item of this.items) item.hidden = !visible.has(item);
+    for (const control of this.controls) {
+      const value = options.get(control.name) ?? "";
+      if (control.value !== value) control.value = value;
+    }
+    for (const more of find(this.section, ".more", HTMLElement)) more.hidden = this.shown === matching.length;
+    for (const status of find(this.section, "[role=status]", HTMLElement)) {
+      status.textContent = this.shown < matching.length ? `Showing ${this.shown} of ${total}` : total;
+    }
+  }
 }
 
-fill(document.querySelector("main"), {}, [heading(), scorecard(), coverage(), faults(), endpoints()]);
+class Faults extends List {
+  /** @type {(options: URLSearchParams, target: HTMLElement | null) => void} */
+  draw(options, target) {
+    const filters = FAULT_FILTERS.filter(name => options.get(name));
+    /** @type {(fault: HTMLElement, name: string) => boolean} */
+    const passes = (fault, name) =>
+      name === "search" ? hasWords(fault, options.get(name)) : (fault.dataset[name] ?? "").split("\n").includes(options.get(name) ?? "");
+    const matching = this.items.filter(fault => filters.every(name => passes(fault, name)));
+    const findings = matching.reduce((sum, fault) => sum + Number(fault.dataset.findings), 0);
+    const place = options.get("endpoint") ? ` at ${options.get("endpoint")}` : "";
+    this.show(matching, options, target, `${counted(matching.length, "fault")}${place}, with ${counted(findings, "finding")}`);
+
+    for (const fault of matching.slice(0, this.shown)) {
+      fault.classList.toggle("current", fault.contains(target));
+      fault.querySelector(".permalink")?.setAttribute("href", addressWith(fault.id));
+    }
+    for (const clear of find(this.section, ".clear", HTMLAnchorElement)) {
+      clear.hidden = filters.length === 0;
+      clear.href = addressWith("faults", noFaultFilters());
+    }
+  }
+}
+
+class Endpoints extends List {
+  /** @param {HTMLElement} section */
+  constructor(section) {
+    super(section);
+    this.headings = find(section, "th button", HTMLButtonElement);
+    /** @type {string | null} */
+    this.order = null;
+    this.sorted = this.items;
+    for (const [column, heading] of this.headings.entries()) {
+      // Names start from A, and counts from the highest.
+      const [first, second] = column === 0 ? [heading.value, `-${heading.value}`] : [`-${heading.value}`, heading.value];
+      heading.disabled = false;
+      heading.addEventListener("click", () => go(addressWith("endpoints", { sort: this.order === first ? second : first })));
+    }
+  }
+
+  /** @param {string | null} order A column's name, after "-" for descending. */
+  sort(order) {
+    const descending = order?.startsWith("-") ?? false;
+    const column = this.headings.findIndex(heading => heading.value === order?.replace(/^-/, ""));
+    const { compare } = new Intl.Collator("en", { numeric: true });
+    /** @type {(row: HTMLElement) => string} */
+    const cell = row => (column === 0 ? row.dataset.endpoint : row.children[column]?.textContent) ?? "";
+    this.order = order;
+    this.sorted = [...this.items].sort((a, b) => (descending ? -1 : 1) * compare(cell(a), cell(b)));
+    this.section.querySelector("tbody")?.append(...this.sorted);
+    for (const [i, heading] of this.headings.entries()) {
+      if (i === column) heading.parentElement?.setAttribute("aria-sort", descending ? "descending" : "ascending");
+      else heading.parentElement?.removeAttribute("aria-sort");
+    }
+  }
+
+  /** @param {URLSearchParams} options */
+  draw(options) {
+    if (options.get("sort") !== this.order) this.sort(options.get("sort"));
+    const matching = this.sorted.filter(row => hasWords(row, options.get("table")));
+    this.show(matching, options, null, counted(matching.length, "endpoint"));
+    for (const row of matching.slice(0, this.shown)) {
+      row.querySelector("a")?.setAttribute("href", addressWith("faults", { ...noFaultFilters(), endpoint: row.dataset.endpoint ?? "" }));
+    }
+  }
+}
+
+/** @type {(Faults | Endpoints)[]} */
+const lists = [];
+
+/** @returns {HTMLElement | null} The element that the address names. */
+function draw() {
+  const { target, options } = readAddress();
+  const element = document.getElementById(target);
+  for (const list of lists) list.draw(options, element);
+  return element;
+}
+
+/** @type {(address: string, replace?: boolean) => void} */
+function go(address, replace = false) {
+  history[replace ? "replaceState" : "pushState"](null, "", address);
+  draw();
+}
+
+/** Draws an address that the reader has come to, and moves to what it names. */
+function arrive() {
+  const target = draw();
+  if (!target) return;
+  target.closest("details")?.setAttribute("open", "");
+  target.scrollIntoView();
+  focusOn(target);
+}
+
+document.documentElement.classList.add("loading");
+addEventListener("DOMContentLoaded", () => {
+  lists.push(
+    ...find(document, "#faults", HTMLElement).map(section => new Faults(section)),
+    ...find(document, "#endpoints", HTMLElement).map(section => new Endpoints(section)));
+  draw();
+  document.documentElement.classList.remove("loading");
+  arrive();
+  addEventListener("hashchange", arrive);
+  // A link to the address that is already open changes no hash.
+  addEventListener("click", event => {
+    if (event.target instanceof Element && event.target.closest("a")?.href === location.href) arrive();
+  });
+});
