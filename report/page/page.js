@@ -40,7 +40,7 @@ const noFaultFilters = () => Object.fromEntries([...FAULT_FILTERS, "faults"].map
  * @param {new () => T} type
  * @returns {T[]}
  */
-function find(parent, selector, type) {
+function findAll(parent, selector, type) {
   return [...parent.querySelectorAll(selector)].flatMap(element => (element instanceof type ? [element] : []));
 }
 
@@ -64,12 +64,12 @@ class List {
   /** @param {HTMLElement} section Its id is the option that says how many items are shown. */
   constructor(section) {
     this.section = section;
-    this.items = find(section, ".item", HTMLElement);
-    this.controls = [...find(section, ".controls input", HTMLInputElement), ...find(section, ".controls select", HTMLSelectElement)];
+    this.items = findAll(section, ".item", HTMLElement);
+    this.controls = [...findAll(section, ".controls input", HTMLInputElement), ...findAll(section, ".controls select", HTMLSelectElement)];
     /** @type {HTMLElement[]} */
     this.matching = [];
     this.shown = 0;
-    for (const bar of find(section, ".controls", HTMLElement)) bar.hidden = false;
+    for (const bar of findAll(section, ".controls", HTMLElement)) bar.hidden = false;
     for (const control of this.controls) {
       control.addEventListener(control instanceof HTMLSelectElement ? "change" : "input", () => this.filterBy(control));
     }
@@ -106,8 +106,8 @@ class List {
       const value = options.get(control.name) ?? "";
       if (control.value !== value) control.value = value;
     }
-    for (const more of find(this.section, ".more", HTMLElement)) more.hidden = this.shown === matching.length;
-    for (const status of find(this.section, "[role=status]", HTMLElement)) {
+    for (const more of findAll(this.section, ".more", HTMLElement)) more.hidden = this.shown === matching.length;
+    for (const status of findAll(this.section, "[role=status]", HTMLElement)) {
       status.textContent = this.shown < matching.length ? `Showing ${this.shown} of ${total}` : total;
     }
   }
@@ -129,7 +129,7 @@ class Faults extends List {
       fault.classList.toggle("current", fault.contains(target));
       fault.querySelector(".permalink")?.setAttribute("href", addressWith(fault.id));
     }
-    for (const clear of find(this.section, ".clear", HTMLAnchorElement)) {
+    for (const clear of findAll(this.section, ".clear", HTMLAnchorElement)) {
       clear.hidden = filters.length === 0;
       clear.href = addressWith("faults", noFaultFilters());
     }
@@ -140,7 +140,7 @@ class Endpoints extends List {
   /** @param {HTMLElement} section */
   constructor(section) {
     super(section);
-    this.headings = find(section, "th button", HTMLButtonElement);
+    this.headings = findAll(section, "th button", HTMLButtonElement);
     /** @type {string | null} */
     this.order = null;
     this.sorted = this.items;
@@ -208,8 +208,8 @@ function arrive() {
 document.documentElement.classList.add("loading");
 addEventListener("DOMContentLoaded", () => {
   lists.push(
-    ...find(document, "#faults", HTMLElement).map(section => new Faults(section)),
-    ...find(document, "#endpoints", HTMLElement).map(section => new Endpoints(section)));
+    ...findAll(document, "#faults", HTMLElement).map(section => new Faults(section)),
+    ...findAll(document, "#endpoints", HTMLElement).map(section => new Endpoints(section)));
   draw();
   document.documentElement.classList.remove("loading");
   arrive();
