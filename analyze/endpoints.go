@@ -10,12 +10,19 @@ import (
 
 type endpointTally struct {
 	EndpointSummary
-	requests int
-	policy   policy
+	policy policy
 	// schedules counts the calls that had enough waits of their own to judge.
 	schedules int
+}
+
+// chances are the counts that a fault's denominator is taken from.
+type chances struct {
 	// failures counts attempts; failedCalls and throttledCalls the calls with one.
-	failures, failedCalls, throttledCalls int
+	requests, failures, failedCalls, throttledCalls int
+}
+
+func (c *chances) add(other chances) {
+	*c = chances{c.requests + other.requests, c.failures + other.failures, c.failedCalls + other.failedCalls, c.throttledCalls + other.throttledCalls}
 }
 
 // tallies are by the index of their place.
@@ -89,20 +96,20 @@ func (t *endpointTally) observe(call *Call) {
 }
 
 // denominatorOf counts the chances that a client had to commit a fault.
-func (t *endpointTally) denominatorOf(f *Finding) Denominator {
+func (t *EndpointSummary) denominatorOf(f *Finding) Denominator {
 	first := f.Evidence[0]
 	byAttempt := t.Ambiguous || first.Number == 0
 	switch {
 	case first.Throttled && byAttempt:
-		return Denominator{t.Throttles, "throttle"}
+		return Denominator{t.Throttles, "throttle", t}
 	case first.Throttled:
-		return Denominator{t.throttledCalls, "throttled call"}
+		return Denominator{t.throttledCalls, "throttled call", t}
 	case first.Failed && byAttempt:
-		return Denominator{t.failures, "failure"}
+		return Denominator{t.failures, "failure", t}
 	case first.Failed:
-		return Denominator{t.failedCalls, "failed call"}
+		return Denominator{t.failedCalls, "failed call", t}
 	}
-	return Denominator{t.requests, "request"}
+	return Denominator{t.requests, "request", t}
 }
 
 func (t *tallies) summaries() []EndpointSummary {

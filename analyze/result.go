@@ -56,6 +56,8 @@ type EndpointSummary struct {
 	// Wasted are then the least that is sure, Calls the most, and Rates are set.
 	Ambiguous bool
 	Rates     link.Rates
+
+	chances
 }
 
 // A Finding is one rule broken by one call.
@@ -91,6 +93,8 @@ type Finding struct {
 type Denominator struct {
 	Count int
 	Noun  string
+	// row is the endpoint at which they were counted.
+	row *EndpointSummary
 }
 
 // A Step is one request in the evidence of a finding.

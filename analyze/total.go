@@ -81,8 +81,10 @@ func (t *Total) addEndpoint(part EndpointSummary) {
 	row.Retries += part.Retries
 	row.Wasted += part.Wasted
 	row.Findings += part.Findings
+	row.Ambiguous = row.Ambiguous || part.Ambiguous
+	row.chances.add(part.chances)
 	if part.Policy != "" && (row.Policy == "" || compareEndpoints(part, row.telling) < 0) {
-		row.Policy, row.telling = part.Policy, part
+		row.Policy, row.Rates, row.telling = part.Policy, part.Rates, part
 	}
 }
 
@@ -97,6 +99,12 @@ func (t *Total) Result() *Result {
 	if t.captures == 1 {
 		for i := range result.Traffic {
 			result.Traffic[i].Capture = ""
+		}
+		return result
+	}
+	for i := range result.Findings {
+		if f := &result.Findings[i]; f.OutOf.row != nil && t.rows[f.OutOf.row.Endpoint] != nil {
+			f.OutOf = t.rows[f.OutOf.row.Endpoint].denominatorOf(f)
 		}
 	}
 	return result
