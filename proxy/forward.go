@@ -37,7 +37,7 @@ func (t *transaction) forward() {
 	request := t.r.WithContext(t.delivery.follow(t.r.Context()))
 	defer t.delivery.cancel(nil)
 	request.Body = io.NopCloser(t.record.upload)
-	forwarder.ServeHTTP(t.w, request)
+	forwarder.ServeHTTP(upgrader{t.w, t.r}, request)
 }
 
 // address aims the outgoing request, and puts back what ReverseProxy strips
@@ -83,6 +83,10 @@ func (t *transaction) observe(response *http.Response) error {
 		t.server.ledger.failed(t.record.Request.Host, certificateAdvice(t.route.authority))
 	}
 	plan := t.sendHead(response.StatusCode, response.Header)
+	if plan.Stream {
+		response.Body = t.watchStream(response, plan)
+		return nil
+	}
 	if plan == (timeline.BodyPlan{}) || response.StatusCode == http.StatusSwitchingProtocols {
 		t.record.Response.Body.Size = max(response.ContentLength, 0)
 		t.record.Response.Body.Cut = response.ContentLength != 0

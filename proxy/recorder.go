@@ -39,6 +39,8 @@ func (r *recorder) inspect(f func(timeline.Instant)) {
 type record struct {
 	timeline.Exchange
 	recorder *recorder
+	// stream is set once the response is a stream, which then delivers the record.
+	stream *lasting
 	// place is nil once delivered, and for an exchange that is not to be.
 	place  *list.Element
 	upload *upload
@@ -61,14 +63,15 @@ func (r *recorder) begin(rec *record, conn *connection) {
 func (rec *record) answer(status int, header http.Header) timeline.BodyPlan {
 	rec.Received = rec.recorder.now()
 	rec.Response = timeline.Response{Status: status, Header: convertHeader(header)}
-	if plan := rec.recorder.policy.ResponseBody(&rec.Request, &rec.Response); !plan.Stream {
-		return plan
-	}
-	return timeline.BodyPlan{}
+	return rec.recorder.policy.ResponseBody(&rec.Request, &rec.Response)
 }
 
 // fail delivers an exchange that got no response.
 func (rec *record) fail(outcome timeline.Outcome) {
+	if rec.stream != nil {
+		rec.stream.end(timeline.EndedByClient)
+		return
+	}
 	rec.Outcome, rec.Received = outcome, rec.recorder.now()
 	rec.deliver()
 }

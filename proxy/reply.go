@@ -55,11 +55,15 @@ func (t *transaction) reply(reply mockapi.Reply) {
 	}
 
 	var body timeline.BodyRecorder
-	body.Start(t.sendHead(reply.Status, header), header.Get("Content-Encoding"))
+	plan := t.sendHead(reply.Status, header)
+	body.Start(plan, header.Get("Content-Encoding"))
 	if t.r.Method != http.MethodHead {
 		_, _ = body.Write(reply.Body)
 	}
 	t.record.Response.Body, t.record.Response.Trailer = body.Finish(), convertHeader(trailer)
+	if plan.Stream {
+		t.record.endStream(timeline.EndedByServer)
+	}
 	t.record.deliver()
 
 	t.w.WriteHeader(reply.Status)
