@@ -56,8 +56,8 @@ func (l lines) String() string { return strings.Join(l, "\n") }
 type pageCall struct {
 	ID, Scenario, URL   string
 	Message, Cause, Fix string
-	Places              []string
-	Confidence          string
+	Code                []string
+	Origin, Confidence  string
 	Timeline            *timelineChart
 	Waits               *waitChart
 }
@@ -134,7 +134,8 @@ var confidenceTexts = [...]string{
 func newPageCall(f *analyze.Finding, siblings []*analyze.Finding) *pageCall {
 	call := &pageCall{
 		URL: brief(f.URL), Message: brief(f.Message), Cause: brief(f.Cause), Fix: brief(f.Fix),
-		Places: (&group{Finding: f}).places(), Confidence: confidenceTexts[f.Confidence], Timeline: newTimelineChart(f),
+		Code: codeLines(f.Code), Origin: describeOrigin(f.Origin),
+		Confidence: confidenceTexts[f.Confidence], Timeline: newTimelineChart(f),
 	}
 	if f == siblings[0] {
 		call.Waits = newWaitChart(f, siblings[1:])
