@@ -24,6 +24,8 @@ type Rule struct {
 
 	// Check returns the call's fault, or nil.
 	Check func(*Call) *Violation
+	// Compare does so for what only a probe can see. A rule has either, or both.
+	Compare func(*Comparison) *Violation
 }
 
 // A Source is a public document that backs a rule.

@@ -1,4 +1,5 @@
-// Package probe runs a command once for each scenario and scores what it did.
+// Package probe runs a command once without faults and then under each
+// scenario, and judges the runs by comparing them.
 package probe
 
 import (
@@ -6,15 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"retrylint/analyze"
-	"retrylint/launch"
 	"retrylint/probe/scorecard"
 	"retrylint/probe/trial"
-	"retrylint/proxy"
 	"retrylint/proxy/fault"
-	"retrylint/timeline"
 )
 
 const defaultTimeout, thoroughTimeout = time.Minute, 10 * time.Minute
@@ -22,23 +21,35 @@ const defaultTimeout, thoroughTimeout = time.Minute, 10 * time.Minute
 // A Probe is a command and how to try it.
 type Probe struct {
 	Args []string
+	// Before is run ahead of each run, and Drive beside it once it listens. Both
+	// are shell commands, or "".
+	Before, Drive string
+	// Dir is where they all run; "" is our own directory.
+	Dir string
+
 	// Scenarios are those to run. None means all that apply to the command.
 	Scenarios []fault.Scenario
 	Faults    fault.Options
-	// Proxy lacks its Plan, which each scenario sets.
-	Proxy     proxy.Options
-	Intercept timeline.InterceptMethod
+	// Aim says which requests may meet a fault. Nil means all.
+	Aim func(fault.Request) bool
+	// Setup is the control's, without its Analyzer and its proxy's Plan.
+	Setup trial.Setup
+	// FakeWrites makes up a success for a write that the control did not forward.
+	FakeWrites bool
 
-	NewAnalyzer func() *analyze.Analyzer
+	Rules    []*analyze.Rule
+	Settings analyze.Settings
 	// Sift returns the findings that count, given ignores and the baseline.
 	Sift func(...analyze.Finding) []analyze.Finding
 	// FailOn is the least level that fails a scenario. Its zero value is never.
 	FailOn analyze.Level
 
-	// Thorough lets each run go on until it ends or times out.
+	// Thorough sits out every wait.
 	Thorough bool
 	// Timeout limits each run; 0 is the default.
 	Timeout time.Duration
+	// Jobs is how many scenarios run at once; 0 is one.
+	Jobs    int
 	Signals <-chan os.Signal
 
 	// Progress gets a line for each scenario, and with Verbose the command's output.
@@ -46,82 +57,102 @@ type Probe struct {
 	Verbose  bool
 }
 
-// Run tries the scenarios in turn.
+// An inquiry is a Probe under way.
+type inquiry struct {
+	*Probe
+	control  *control
+	progress *lockedWriter
+	// interrupted is closed by a signal, so that every run hears of it.
+	interrupted chan os.Signal
+	// worksAgain says whether the command also works on the control's answers.
+	worksAgain func() (bool, error)
+
+	mu sync.Mutex
+	// longestPause is the longest that the client has taken to come back.
+	longestPause time.Duration
+	// halt is why no further run is started, if there is a reason.
+	halt *halt
+	// clashed says that runs side by side spoilt each other.
+	clashed bool
+}
+
+// A halt is what makes the rest of a probe pointless or unsafe.
+type halt struct {
+	reason string
+	advice []string
+	output *lastOutput
+}
+
+// Run runs the control and then the scenarios.
 func (p *Probe) Run() (*Result, error) {
-	result := &Result{}
-	var seen observations
-	for _, scenario := range p.scenarios() {
-		switch {
-		case len(p.Scenarios) == 0 && !seen.suit(scenario):
-			continue
-		case result.Unchecked != "":
-			result.add(scorecard.Scenario{Name: scenario.Name, Result: scorecard.Untested, Behaviour: "not run"})
-			continue
+	q := &inquiry{Probe: p, progress: &lockedWriter{w: p.Progress}, interrupted: make(chan os.Signal)}
+	q.worksAgain = sync.OnceValues(q.repeatControl)
+	done := make(chan struct{})
+	defer close(done)
+	go func() {
+		select {
+		case <-p.Signals:
+			close(q.interrupted)
+		case <-done:
 		}
-		fmt.Fprintf(p.Progress, "%-17s ", scenario.Name)
-		outcome, output, err := p.try(scenario)
-		if err != nil {
-			fmt.Fprintln(p.Progress)
-			return nil, err
-		}
-		row := p.score(scenario, outcome)
-		fmt.Fprintf(p.Progress, "%-9s %s\n", row.Result, row.Behaviour)
-		result.add(row)
-		result.tally(outcome.Result)
-		result.Interception.Merge(outcome.Interception)
-		seen.add(outcome)
-		result.note(outcome.Notices()...)
-		if gaveUp(scenario, outcome) {
-			result.note("The command failed on a passing fault without a retry. Make it wait and try again, " +
-				"or leave such scenarios out with --scenario.")
-		}
+	}()
+	defer fmt.Fprintln(q.progress)
 
-		// A client that escapes the proxy reaches its real API, so it is not run again.
-		if reason, advice := outcome.Blind(); outcome.Stop == trial.Interrupted {
-			result.Unchecked = "The probe was interrupted."
-		} else if reason != "" {
-			result.Unchecked = reason
-			result.note(advice...)
-			output.show(p.Progress)
-		}
+	if err := q.runControl(); err != nil {
+		return nil, err
 	}
-	fmt.Fprintln(p.Progress)
-	result.compareHintForms()
-	result.note(seen.notes(p.Proxy)...)
-	if result.Unchecked == "" && result.Scorecard.Count(scorecard.Untested) == len(result.Scorecard.Scenarios) {
-		result.Unchecked = "No scenario put the command to the test."
+	rows := q.rows()
+	if err := q.tryAll(rows); err != nil {
+		return nil, err
 	}
-	return result, nil
+	return q.result(rows), nil
 }
 
-func (p *Probe) scenarios() []fault.Scenario {
-	if len(p.Scenarios) > 0 {
-		return p.Scenarios
+// rows lists the scenarios that the scorecard is to have.
+func (q *inquiry) rows() []*row {
+	var rows []*row
+	for _, scenario := range q.Scenarios {
+		rows = append(rows, &row{scenario: scenario})
 	}
-	return fault.Scenarios()
+	if rows != nil {
+		return rows
+	}
+	for _, scenario := range fault.Scenarios() {
+		if q.control.suits(scenario) {
+			rows = append(rows, &row{scenario: scenario})
+		}
+	}
+	return rows
 }
 
-func (p *Probe) try(scenario fault.Scenario) (*trial.Outcome, *lastOutput, error) {
-	faults := p.Faults
-	// With a window of one, any command that makes two requests is tested.
-	faults.Limit = cmp.Or(faults.Limit, 1)
-	setup := trial.Setup{Proxy: p.Proxy, Analyzer: p.NewAnalyzer(), Intercept: p.Intercept}
-	setup.Proxy.Plan = scenario.Plan(faults)
-	if p.Proxy.Replay != nil {
-		p.Proxy.Replay.Rewind()
+func (q *inquiry) timeout() time.Duration {
+	if q.Thorough {
+		return cmp.Or(q.Timeout, thoroughTimeout)
 	}
+	if q.control != nil && q.control.finite() {
+		// A slow command still needs its minute for the faults.
+		return cmp.Or(q.Timeout, defaultTimeout+q.control.lasted)
+	}
+	return cmp.Or(q.Timeout, defaultTimeout)
+}
 
-	output := &lastOutput{}
-	command := launch.Command{Args: p.Args, Stdout: output, Stderr: output}
-	if p.Verbose {
-		fmt.Fprintln(p.Progress)
-		command.Stdout, command.Stderr = p.Progress, p.Progress
-	}
-	supervision := trial.Supervision{Timeout: cmp.Or(p.Timeout, thoroughTimeout), Signals: p.Signals}
-	if !p.Thorough {
-		supervision.Timeout = cmp.Or(p.Timeout, defaultTimeout)
-		supervision.StopPolicy = (&stopPolicy{probe: p}).call
-	}
-	outcome, err := trial.Run(setup, command, supervision)
-	return outcome, output, err
+func (q *inquiry) announce(name string, result string, behaviour string) {
+	fmt.Fprintf(q.progress, "%-17s %-9s %s\n", name, result, behaviour)
+}
+
+func (q *inquiry) stop(h *halt) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.halt = cmp.Or(q.halt, h)
+}
+
+func (q *inquiry) halted() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.halt != nil
+}
+
+// fails reports whether any of the findings fails a scenario.
+func (q *inquiry) fails(findings ...analyze.Finding) bool {
+	return scorecard.ResultOf(analyze.Grounds{Findings: q.Sift(findings...), FailOn: q.FailOn}.Status()) == scorecard.Fail
 }

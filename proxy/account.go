@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"retrylint/timeline"
 )
@@ -27,8 +28,10 @@ type Account struct {
 	Unreachable []string
 	// NotReplayed are the hosts with a request that Replay had no answer to.
 	NotReplayed []string
-	// HeldWrites counts the requests that HoldWrites kept from their API.
-	HeldWrites int
+	// Held are the requests that were left unanswered, one for each endpoint.
+	Held []Held
+	// FakedWrites counts the writes that FakeWrites made up a success for.
+	FakedWrites int
 }
 
 // A listing is one thing that can be said of a host.
@@ -51,10 +54,12 @@ const (
 
 // A ledger gathers an Account from any goroutine.
 type ledger struct {
-	mu         sync.Mutex
-	lists      [listings]map[string]bool
-	failures   map[string]string
-	heldWrites int
+	mu          sync.Mutex
+	lists       [listings]map[string]bool
+	failures    map[string]string
+	held        []Held
+	heldAt      time.Time
+	fakedWrites int
 }
 
 func (l *ledger) add(list listing, host string) {
@@ -67,14 +72,6 @@ func (l *ledger) failed(host, cause string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	setBounded(&l.failures, host, cause)
-}
-
-func (l *ledger) missedReplay(host string) { l.add(notReplayed, host) }
-
-func (l *ledger) heldWrite() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.heldWrites++
 }
 
 func setBounded[K comparable, V any](all *map[K]V, key K, value V) {
@@ -97,7 +94,7 @@ func (l *ledger) account() Account {
 			PassedThrough: l.sorted(passedThrough), Loopback: l.sorted(loopback),
 			Relayed: slices.DeleteFunc(l.sorted(relayed), l.isRouteCheck), Refused: slices.DeleteFunc(l.sorted(refused), l.isRouteCheck),
 		},
-		NotReplayed: l.sorted(notReplayed), HeldWrites: l.heldWrites,
+		NotReplayed: l.sorted(notReplayed), Held: l.held, FakedWrites: l.fakedWrites,
 	}
 	for _, host := range slices.Sorted(maps.Keys(l.failures)) {
 		account.Unreachable = append(account.Unreachable, host+": "+l.failures[host])

@@ -82,6 +82,7 @@ func (t *transaction) observe(response *http.Response) error {
 	if slices.Contains(refusalsOfCertificate, response.StatusCode) && t.server.upstream.askedForCertificate(t.route.authority) {
 		t.server.ledger.failed(t.record.Request.Host, certificateAdvice(t.route.authority))
 	}
+	t.tape(response)
 	plan := t.sendHead(response.StatusCode, response.Header)
 	if plan.Stream {
 		response.Body = t.watchStream(response, plan)

@@ -29,8 +29,12 @@ type transaction struct {
 	reversed bool
 	route    route
 	record   record
+	asked    fault.Request
 	decision fault.Decision
 	delivery delivery
+	// watched says that its host is in scope, forwarded that a server is answering
+	// it, and held that nothing will.
+	watched, forwarded, held bool
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -56,14 +60,16 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func (t *transaction) serve() {
-	options := &t.server.options
 	request := t.describe()
 	watched, passes := t.place()
 	if passes {
 		t.forward()
 		return
 	}
-	if watched {
+	if t.watched = watched; watched {
+		if t.server.options.Observe != nil {
+			t.record.observe = t.tell
+		}
 		t.server.recorder.begin(&t.record, connectionOf(t.r))
 		// This counts only if nothing else has delivered the exchange.
 		defer t.abandon()
@@ -77,35 +83,47 @@ func (t *transaction) serve() {
 		t.decide()
 	}
 	switch {
+	case t.decision.Drop:
+		t.drop()
+	case t.decision.HangUp:
+		t.openStream(timeline.EndedByServer)
 	case t.decision.Reply != nil:
 		t.reply(*t.decision.Reply)
-	case options.Offline:
-		t.reply(t.madeUpAnswer())
-	case options.HoldWrites && provider.MayWrite(request):
-		t.server.ledger.heldWrite()
-		t.reply(t.madeUpAnswer())
 	default:
-		t.forward()
+		t.answer()
 	}
 }
 
 // mayBeRefused spares what a program needs before it can make its real calls.
 func (t *transaction) mayBeRefused() bool {
 	options := &t.server.options
-	return options.Plan != nil && t.r.Method != http.MethodOptions && !isWebSocket(t.r) &&
-		(options.ThrottleSignIn || !provider.IsSignIn(&t.record.Request))
-}
-
-func isWebSocket(r *http.Request) bool {
-	return strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
+	return options.Plan != nil && t.r.Method != http.MethodOptions && (options.ThrottleSignIn || !provider.IsSignIn(&t.record.Request))
 }
 
 func (t *transaction) decide() {
-	request := fault.Request{Request: &t.record.Request, Responder: t.responder()}
+	request := new(t.record.Request)
+	t.asked = fault.Request{Request: request, Responder: t.responder(), Code: t.record.Code, Stream: provider.ChannelOf(request) == provider.Stream}
 	t.server.planMu.Lock()
 	defer t.server.planMu.Unlock()
-	request.Now = time.Now()
-	t.decision = t.server.options.Plan.Decide(request)
+	t.asked.Now = time.Now()
+	t.decision = fault.Decide(t.server.options.Plan, t.asked)
+	if reply := t.decision.Reply; reply != nil && reply.Status == http.StatusUnauthorized && t.server.player != nil {
+		t.server.player.Revoke()
+	}
+}
+
+// A Passage is an exchange, and what the proxy did about it.
+type Passage struct {
+	Exchange *timeline.Exchange
+	// Asked is what the plan decided on. It is zero if the plan was not asked.
+	Asked    fault.Request
+	Decision fault.Decision
+	// Held says that it was left unanswered.
+	Held bool
+}
+
+func (t *transaction) tell(exchange *timeline.Exchange) {
+	t.server.options.Observe(Passage{exchange, t.asked, t.decision, t.held})
 }
 
 func (t *transaction) responder() *mockapi.Responder {
@@ -116,12 +134,8 @@ func (t *transaction) responder() *mockapi.Responder {
 // returns the plan for the body.
 func (t *transaction) sendHead(status int, header http.Header) timeline.BodyPlan {
 	maps.Copy(header, t.decision.Header)
-	if t.decision.Reply != nil || t.decision.Spent {
-		select {
-		case <-time.After(Latency):
-		case <-t.r.Context().Done():
-			panic(http.ErrAbortHandler)
-		}
+	if t.decision.Refuses() || t.decision.Spent {
+		t.awaitLatency()
 	}
 	plan := t.record.answer(status, header)
 	if t.reversed {
@@ -131,6 +145,14 @@ func (t *transaction) sendHead(status int, header http.Header) timeline.BodyPlan
 		t.w.Header()["Content-Type"] = nil // Or net/http would guess one.
 	}
 	return plan
+}
+
+func (t *transaction) awaitLatency() {
+	select {
+	case <-time.After(Latency):
+	case <-t.r.Context().Done():
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // keepLinksOnProxy stops redirects and page links from leading the client of a

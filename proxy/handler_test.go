@@ -12,7 +12,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"retrylint/analyze/attempt"
 	"retrylint/provider"
+	"retrylint/proxy/replay"
 	"retrylint/timeline"
 )
 
@@ -45,7 +47,7 @@ func TestWhatReachesTheServer(t *testing.T) {
 	const asJSON = "application/json"
 	for _, c := range []struct {
 		name, scenario           string
-		offline, holdWrites      bool
+		offline, fakeWrites      bool
 		method, path, kind, body string
 		status                   int
 		forwarded                bool
@@ -56,14 +58,14 @@ func TestWhatReachesTheServer(t *testing.T) {
 		{"offline", "none", true, false, "GET", "/items", "", "", 200, false},
 		{"offline sign-in", "retry-after", true, false, "POST", "/oauth/token", "", "", 200, false},
 		{"write", "none", false, false, "POST", "/items", asJSON, "{}", 202, true},
-		{"held write", "none", false, true, "POST", "/items", asJSON, "{}", 200, false},
-		{"held delete", "none", false, true, "DELETE", "/items/1", "", "", 200, false},
+		{"faked write", "none", false, true, "POST", "/items", asJSON, "{}", 200, false},
+		{"faked delete", "none", false, true, "DELETE", "/items/1", "", "", 200, false},
 		{"query", "none", false, true, "POST", "/graphql", asJSON, `{"query":"{ viewer { id } }"}`, 202, true},
-		{"held mutation", "none", false, true, "POST", "/graphql", asJSON, `{"query":"mutation { star }"}`, 200, false},
-		{"held unread mutation", "none", false, true, "POST", "/graphql", "multipart/form-data", "mutation", 200, false},
+		{"faked mutation", "none", false, true, "POST", "/graphql", asJSON, `{"query":"mutation { star }"}`, 200, false},
+		{"faked unread mutation", "none", false, true, "POST", "/graphql", "multipart/form-data", "mutation", 200, false},
 		{"batch of reads", "none", false, true, "POST", "/v1.0/$batch", asJSON, `{"requests":[{"id":"1","method":"GET","url":"/me"}]}`, 202, true},
-		{"held batch", "none", false, true, "POST", "/v1.0/$batch", asJSON, `{"requests":[{"id":"1","method":"DELETE","url":"/me"}]}`, 200, false},
-		{"held post that only looks like a read", "none", false, true, "POST", "/db/query", asJSON, `{"sql":"delete from t"}`, 200, false},
+		{"faked batch", "none", false, true, "POST", "/v1.0/$batch", asJSON, `{"requests":[{"id":"1","method":"DELETE","url":"/me"}]}`, 200, false},
+		{"faked post that only looks like a read", "none", false, true, "POST", "/db/query", asJSON, `{"sql":"delete from t"}`, 200, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var reached atomic.Bool
@@ -71,7 +73,9 @@ func TestWhatReachesTheServer(t *testing.T) {
 				reached.Store(true)
 				w.WriteHeader(http.StatusAccepted)
 			})
-			options.Plan, options.Offline, options.HoldWrites = planOf(t, c.scenario), c.offline, c.holdWrites
+			if options.Plan, options.Offline = planOf(t, c.scenario), c.offline; c.fakeWrites {
+				options.Writes = FakeWrites
+			}
 			got := newRig(t, options).send(c.method, origin.URL+c.path, c.body, "Content-Type", c.kind)
 			equal(t, "status", got.status, c.status)
 			equal(t, "forwarded", reached.Load(), c.forwarded)
@@ -153,7 +157,7 @@ func TestReplay(t *testing.T) {
 	if err := os.WriteFile(path, []byte(`{"log":{"entries":[`+strings.Join(entries, ",")+`]}}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	recording, err := LoadRecording(path, provider.NewSet())
+	recording, err := replay.Load(path, provider.NewSet(), attempt.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -162,7 +166,6 @@ func TestReplay(t *testing.T) {
 		got := r.send("GET", "https://api.test"+step[0], "")
 		equal(t, step[0], got.body+got.header.Get("Content-Encoding"), step[1])
 	}
-	recording.Rewind()
-	equal(t, "after rewinding", r.send("GET", "https://api.test/job", "").body, "running")
+	equal(t, "in another run", newRig(t, Options{Offline: true, Replay: recording}).send("GET", "https://api.test/job", "").body, "running")
 	equal(t, "not replayed", fmt.Sprint(r.finish().NotReplayed), "[api.test]")
 }

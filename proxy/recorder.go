@@ -44,6 +44,8 @@ type record struct {
 	// place is nil once delivered, and for an exchange that is not to be.
 	place  *list.Element
 	upload *upload
+	// observe, if set, sees the exchange before the sink does.
+	observe func(*timeline.Exchange)
 }
 
 // begin puts a record in flight.
@@ -91,6 +93,9 @@ func (rec *record) deliver() {
 	exchange.Horizon = r.inFlight.Front().Value.(timeline.Instant)
 	r.inFlight.Remove(rec.place)
 	rec.place = nil
+	if rec.observe != nil {
+		rec.observe(&exchange)
+	}
 	r.sink.Exchange(&exchange)
 }
 

@@ -13,26 +13,6 @@ import (
 	"retrylint/timeline"
 )
 
-// madeUpAnswer stands in for the API's answer to a request that is not forwarded.
-func (t *transaction) madeUpAnswer() mockapi.Reply {
-	if recording := t.server.options.Replay; recording != nil {
-		if reply, found := recording.answer(&t.record.Request); found {
-			return reply
-		}
-		t.server.ledger.missedReplay(t.record.Request.Host)
-	}
-	if methods := t.r.Header["Access-Control-Request-Method"]; methods != nil && t.r.Method == http.MethodOptions {
-		return mockapi.Reply{Status: http.StatusNoContent, Header: http.Header{
-			"Access-Control-Allow-Methods": methods,
-			"Access-Control-Allow-Headers": t.r.Header["Access-Control-Request-Headers"],
-		}}
-	}
-	if reply, shaped := t.responder().Succeed(&t.record.Request, time.Now(), 0); shaped {
-		return reply
-	}
-	return mockapi.Reply{Status: http.StatusNotImplemented, Body: []byte("retrylint cannot make up an answer to this request.\n")}
-}
-
 // reply answers the request ourselves.
 func (t *transaction) reply(reply mockapi.Reply) {
 	t.record.upload.drain(t.w)
@@ -44,7 +24,10 @@ func (t *transaction) reply(reply mockapi.Reply) {
 		header[name] = values
 	}
 	header.Del("Transfer-Encoding")
-	if len(trailer) == 0 && !provider.IsGRPC(&t.record.Request) {
+	switch {
+	case len(trailer) > 0 || provider.IsGRPC(&t.record.Request):
+		header.Del("Content-Length")
+	case t.r.Method != http.MethodHead || len(reply.Body) > 0: // A recorded HEAD has its own length.
 		header.Set("Content-Length", strconv.Itoa(len(reply.Body)))
 	}
 	if header.Get("Date") == "" {

@@ -20,6 +20,8 @@ import (
 	"retrylint/provider"
 	"retrylint/proxy/fault"
 	"retrylint/proxy/internal/scope"
+	"retrylint/proxy/mockapi"
+	"retrylint/proxy/replay"
 	"retrylint/timeline"
 )
 
@@ -53,16 +55,22 @@ type Options struct {
 	// Provider names the dialect of replies; "" chooses by request.
 	Provider string
 
-	// Offline answers every request without an upstream, and HoldWrites those
-	// that might change something.
-	Offline, HoldWrites bool
-	// Replay holds the answers to prefer to made-up ones. It may be nil.
-	Replay *Recording
+	// Offline answers every request without an upstream, whatever Writes says, and
+	// holds those for which no answer can be made up.
+	Offline bool
+	Writes  WritePolicy
+	// TokenLife is how long a made-up token is said to last; 0 is five minutes.
+	TokenLife time.Duration
+	// Replay holds the answers to prefer to any other, and Record gets those that
+	// are given. Either may be nil.
+	Replay, Record *replay.Recording
 	// UpstreamRoots verify upstream servers. Nil means the system's.
 	UpstreamRoots *x509.CertPool
 
 	// Sink gets the exchanges of the hosts in scope.
 	Sink timeline.Sink
+	// Observe, if set, hears of each just before Sink, one at a time.
+	Observe func(Passage)
 }
 
 // A Witness is inside the client, and knows what the wire does not show.
@@ -79,6 +87,7 @@ type Server struct {
 	authority *authority
 	upstream  *upstream
 	recorder  *recorder
+	player    *replay.Player
 	ledger    ledger
 	scope     *scope.Scope
 	activity  activity
@@ -115,6 +124,9 @@ func Start(options Options) (*Server, error) {
 	}
 	s := &Server{options: options, authority: authority, listener: listener, recorder: newRecorder(options.Sink, options.Dialects)}
 	s.closing, s.cancel = context.WithCancel(context.Background())
+	if options.Replay != nil {
+		s.player = options.Replay.Play(cmp.Or(options.TokenLife, mockapi.DefaultTokenLife))
+	}
 	s.scope = scope.New(options.InScope, options.Hosts, noProxy())
 	s.gates.byDestination, s.gates.ports = map[string]*gate{}, map[uint16]bool{}
 	s.opened = newTunnelListener(listener.Addr())

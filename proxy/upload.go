@@ -10,12 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"retrylint/proxy/replay"
 	"retrylint/timeline"
 )
 
 const (
 	// maxPreview is the largest request body that is read before deciding on it.
-	maxPreview = 1 << 20
+	maxPreview = replay.MaxRequestBody
 	// uploadPause is how long a request's body may stall before we go on without it.
 	uploadPause = time.Second
 	// streamPause is how long a body of unknown length may take before it counts
@@ -33,6 +34,7 @@ type upload struct {
 	declared int64
 	// inMemory says that reading cannot block.
 	inMemory bool
+	drained  bool
 
 	mu       sync.Mutex
 	recorder timeline.BodyRecorder
@@ -41,6 +43,8 @@ type upload struct {
 	// awaited is when we first asked for the body, and broken says that the client hung up instead.
 	awaited time.Time
 	broken  bool
+	// finished is the body once it has been asked for.
+	finished *timeline.Body
 }
 
 func newUpload(r *http.Request, plan timeline.BodyPlan) *upload {
@@ -175,6 +179,10 @@ func isDocument(r *http.Request) bool {
 // drain reads the body of a request that goes no further. Its digest tells one
 // call from another, and many clients read no answer until it is sent.
 func (u *upload) drain(w http.ResponseWriter) {
+	if u.drained {
+		return
+	}
+	u.drained = true
 	if u.inMemory {
 		_, _ = io.Copy(io.Discard, u)
 		return
@@ -227,8 +235,11 @@ func (u *upload) finish() timeline.Body {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if !u.ended {
-		u.recorder.Lose(max(u.declared-u.read, 0))
+	if u.finished == nil {
+		if !u.ended {
+			u.recorder.Lose(max(u.declared-u.read, 0))
+		}
+		u.finished = new(u.recorder.Finish())
 	}
-	return u.recorder.Finish()
+	return *u.finished
 }

@@ -35,6 +35,7 @@ var missingBackoff = &analyze.Rule{
 	Source:  openAILimits,
 	OnWaits: true,
 	Check:   checkMissingBackoff,
+	Compare: compareMissingBackoff,
 }
 
 func checkMissingBackoff(call *analyze.Call) *analyze.Violation {

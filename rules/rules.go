@@ -9,7 +9,7 @@ import (
 )
 
 var all = []*analyze.Rule{
-	earlyRetry, missingBackoff, quotaRetry, unboundedRetries,
+	earlyRetry, missingBackoff, quotaRetry, unboundedRetries, failsOnThrottle, droppedRequest,
 	requestWhileThrottled, ignoredRateLimit, missingJitter, uncappedBackoff, stackedRetries,
 	permanentErrorRetry, unsafeRetry, emptyRetryBody, earlyRedirect, droppedBatchItem,
 	unretriedThrottle, excessiveWait, invalidRetryAfter,

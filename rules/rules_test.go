@@ -99,6 +99,9 @@ func TestEveryRuleIsExplainedAndTested(t *testing.T) {
 		if slices.Contains([]string{rule.Summary, rule.Why, rule.Quiet, rule.Fix, rule.Wrong, rule.Right, rule.Source.URL}, "") {
 			t.Errorf("%s lacks a part of its explanation", rule.ID)
 		}
+		if rule.Check == nil {
+			continue // Only a probe shows it, and the probe's tests have its cases.
+		}
 		cases, err := os.ReadFile(filepath.Join("testdata", rule.ID+".txt"))
 		if err != nil || !strings.Contains(string(cases), "want "+rule.ID) {
 			t.Errorf("%s has no case in which it fires: %v", rule.ID, err)

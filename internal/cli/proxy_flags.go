@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"retrylint/internal/config"
 	"retrylint/launch"
 	"retrylint/proxy"
 	"retrylint/proxy/fault"
@@ -24,8 +25,12 @@ type proxyFlags struct {
 	lintFlags
 	options        proxy.Options
 	faults         fault.Options
-	target, replay string
-	intercept      timeline.InterceptMethod
+	target         string
+	replay, record string
+	paths          []string
+	// aim says which requests --path leaves open to faults, or is nil.
+	aim       func(fault.Request) bool
+	intercept timeline.InterceptMethod
 }
 
 func (f *proxyFlags) register(cmd *cobra.Command) {
@@ -36,6 +41,8 @@ func (f *proxyFlags) register(cmd *cobra.Command) {
 	flags.Lookup("host").Usage = "intercept only hosts that match `GLOB` (repeatable)"
 	flags.BoolVar(&f.options.Offline, "offline", false, "contact no server: answer with a minimal success")
 	flags.StringVar(&f.replay, "replay", "", "like --offline, with the answers recorded in a HAR `FILE`")
+	flags.StringVar(&f.record, "record", "", "save the answers, with bodies and without credentials, in `FILE` for --replay")
+	flags.StringSliceVar(&f.paths, "path", nil, "inject faults only at paths that match `GLOB` (repeatable)")
 	flags.StringVar(&f.target, "target", "", "also be a reverse proxy for `URL`, at $"+launch.URLVariable)
 	flags.StringVar(&f.options.Provider, "provider", "", "`DIALECT` of the replies (default: by host): "+strings.Join(mockapi.Names(), ", "))
 	flags.BoolVar(&f.options.ThrottleSignIn, "throttle-sign-in", false, "throttle token requests too")
@@ -68,11 +75,21 @@ func (f *proxyFlags) load() (err error) {
 			return err
 		}
 	}
-	if f.replay != "" {
-		f.options.Offline = true
-		f.options.Replay, err = proxy.LoadRecording(f.replay, f.dialects)
+	f.faults.Identity = f.settings.Options
+	return cmp.Or(f.loadPaths(), f.loadRecordings())
+}
+
+// loadPaths accepts a path as reports print it, /users/{id}, and as it is sent.
+func (f *proxyFlags) loadPaths() error {
+	for _, glob := range f.paths {
+		if _, err := config.PathGlob(glob); err != nil {
+			return fmt.Errorf("--path: %w", err)
+		}
 	}
-	return err
+	if matches := config.MatchPath(f.paths); len(f.paths) > 0 {
+		f.aim = func(r fault.Request) bool { return matches(r.Path()) }
+	}
+	return nil
 }
 
 // parseTarget does not repeat a bad URL, which may hold a secret.

@@ -46,7 +46,7 @@ func (f *sessionFlags) load(cmd *cobra.Command) error {
 	if err := f.proxyFlags.load(); err != nil {
 		return err
 	}
-	if err := f.checkFiles([]string{f.replay, f.devProxy}, f.harPath); err != nil {
+	if err := f.checkFiles([]string{f.replay, f.devProxy}, f.harPath, f.record); err != nil {
 		return err
 	}
 	switch {
@@ -60,10 +60,15 @@ func (f *sessionFlags) load(cmd *cobra.Command) error {
 		return fmt.Errorf("--rate does not apply to the scenario %s", f.scenario)
 	}
 	scenario, err := fault.ScenarioNamed(f.scenario)
-	if err == nil {
-		f.options.Plan = scenario.Plan(f.faults)
+	if err != nil {
+		return err
 	}
-	return err
+	if f.options.Plan = scenario.Plan(f.faults); !cmd.Flags().Changed("scenario") {
+		// Otherwise an API that never gives a hint would meet no fault at all.
+		unhinted, _ := fault.ScenarioNamed(fault.NoHint)
+		f.options.Plan = fault.Or(f.options.Plan, unhinted.Plan(f.faults))
+	}
+	return nil
 }
 
 func (f *sessionFlags) loadPreset() error {
@@ -99,6 +104,9 @@ func (f *sessionFlags) defaultScope(watches func(host string) bool) {
 // conduct carries out a session, saves its traffic if asked, and reports on it.
 func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*trial.Outcome, error)) error {
 	setup := trial.Setup{Proxy: f.options, Analyzer: f.newAnalyzer(), Intercept: f.intercept}
+	if f.aim != nil {
+		setup.Proxy.Plan = fault.Only(setup.Proxy.Plan, f.aim)
+	}
 	var outcome *trial.Outcome
 	var sessionErr, saveErr error
 	if f.harPath == "" {
@@ -118,7 +126,7 @@ func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*t
 	}
 	r, err := f.reportOn(outcome)
 	if err == nil {
-		err = f.publish(cmd, r)
+		err = errors.Join(f.saveRecording(r), f.publish(cmd, r))
 	}
 	if err := errors.Join(saveErr, err); err != nil {
 		return err
@@ -128,16 +136,17 @@ func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*t
 
 func (f *sessionFlags) reportOn(outcome *trial.Outcome) (*report.Report, error) {
 	blind, advice := outcome.Blind()
+	held, heldAdvice := trial.ExplainHeld(outcome.Account.Held, false)
 	failure, ending := "", outcome.Ending()
 	if outcome.Failure != "" || outcome.Stop == trial.TimedOut {
 		failure, ending = strings.Join(ending, " "), nil
 	}
-	r, err := f.filter(outcome.Result, blind, failure)
+	r, err := f.filter(outcome.Result, cmp.Or(blind, held), failure)
 	if err != nil {
 		return nil, err
 	}
-	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), ending, advice)
-	r.Command, r.Scenario, r.Interception = commandLine(outcome.Args), f.planName(), &outcome.Interception
+	r.Notices = slices.Concat(r.Notices, f.notices, outcome.Notices(), ending, advice, heldAdvice)
+	r.Command, r.Scenario, r.Interception = commandLine(outcome.Args, ""), f.planName(), &outcome.Interception
 	return r, nil
 }
 

@@ -48,11 +48,12 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	signals, release := catchSignals()
 	defer release()
-	supervision := trial.Supervision{Timeout: f.timeout, Signals: signals}
+	supervision := trial.Supervision{Timeout: f.timeout, Signals: signals, StopPolicy: trial.WhenHeld}
 	if f.scenario == fault.LongWait && !f.thorough {
 		supervision.StopPolicy = trial.WhenQuiet
 	}
 	return f.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
+		setup.Proxy.TokenLife = f.timeout
 		outcome, err := trial.Run(setup, command, supervision)
 		if err == nil {
 			fmt.Fprintln(command.Stdout) // Its last line may be unfinished.

@@ -24,7 +24,7 @@ func (r *reader) api(node *yaml.Node) {
 		"wait":           each(func(node *yaml.Node) { a.Waits = append(a.Waits, r.wait(node)) }),
 		"scope":          func(node *yaml.Node) { a.Scope = scalar(r, node, scope) },
 		"volatile":       func(node *yaml.Node) { a.volatile = r.texts(node, parameterName) },
-		"safe-to-repeat": func(node *yaml.Node) { a.SafeToRepeat = matchPath(r.texts(node, pathGlob)) },
+		"safe-to-repeat": func(node *yaml.Node) { a.SafeToRepeat = MatchPath(r.texts(node, PathGlob)) },
 	})
 	if ok && a.Serves == nil {
 		r.fail(node, "an API needs a host")

@@ -14,7 +14,8 @@ import (
 // A Config is a team's settings. An empty one gives the defaults.
 type Config struct {
 	// Path is the file that was read, or "" if there was none.
-	Path string
+	Path  string
+	Probe Probe
 
 	ruleIDs []string
 	// layers are the file's top level and then its overrides. Later ones win.

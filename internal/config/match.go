@@ -28,9 +28,9 @@ func MatchHost(globs []string) func(host string) bool {
 	return func(host string) bool { return len(patterns) == 0 || patterns.Match(host) }
 }
 
-// matchPath returns a test for paths. In a glob, * and a placeholder such as
+// MatchPath returns a test for paths. In a glob, * and a placeholder such as
 // {id} stay within a segment, and ** spans segments.
-func matchPath(globs []string) func(path string) bool {
+func MatchPath(globs []string) func(path string) bool {
 	placeholder := regexp.MustCompile(`\{\w*\}`)
 	wildcards := strings.NewReplacer(`/\*\*`, `(/.*)?`, `\*\*`, `.*`, `\*`, `[^/]*`)
 	patterns := make([]string, len(globs))

@@ -20,6 +20,7 @@ func (r *reader) file(node *yaml.Node) {
 		"ignore":    each(r.ignore),
 		"sources":   func(node *yaml.Node) { r.entries(node, r.source) },
 		"apis":      each(r.api),
+		"probe":     r.probe,
 	})
 	r.config.layers = slices.Insert(r.config.layers, 0, top)
 }
@@ -35,7 +36,7 @@ func (r *reader) override(node *yaml.Node) {
 func (r *reader) selectorKeys(s *selector) keys {
 	return keys{
 		"host": func(node *yaml.Node) { s.host = MatchHost(r.texts(node, hostGlob)) },
-		"path": func(node *yaml.Node) { s.path = matchPath(r.texts(node, pathGlob)) },
+		"path": func(node *yaml.Node) { s.path = MatchPath(r.texts(node, PathGlob)) },
 	}
 }
 
@@ -116,7 +117,8 @@ func hostGlob(text string) (string, error) {
 	return text, nil
 }
 
-func pathGlob(text string) (string, error) {
+// PathGlob checks the form of a glob for MatchPath.
+func PathGlob(text string) (string, error) {
 	if !strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "**") || strings.ContainsAny(text, "? ") {
 		return "", fmt.Errorf("%q is not a path such as /users/*: it starts with / and has no query", text)
 	}
@@ -137,8 +139,8 @@ func endpoint(text string) (s selector, err error) {
 		_, err = hostGlob(host)
 	}
 	if err == nil && (hasPath || strings.HasSuffix(text, "/")) {
-		s.path = matchPath([]string{"/" + path})
-		_, err = pathGlob("/" + path)
+		s.path = MatchPath([]string{"/" + path})
+		_, err = PathGlob("/" + path)
 	}
 	return s, err
 }

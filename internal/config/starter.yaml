@@ -33,6 +33,12 @@
 # sources:
 #   POST api.example.com/v1/orders: src/orders.py:42
 
+## What plain "retrylint probe" runs, in this file's folder.
+# probe:
+#   command: [python3, sync.py, --all]
+#   before: rm -rf out         # before each run
+#   jobs: 4                    # scenarios side by side
+
 ## Your own APIs, where they depart from 429, 503 and Retry-After.
 # apis:
 #   - name: Billing

@@ -16,7 +16,12 @@ import (
 // WriteFile puts what write produces at path. A regular file appears whole or
 // not at all; a device, pipe or standard stream is written in place.
 func WriteFile(path string, write func(io.Writer) error) error {
-	return writeError(path, writeFile(path, write))
+	return writeError(path, writeFile(path, false, write))
+}
+
+// WritePrivate is WriteFile for a file that only its owner may read.
+func WritePrivate(path string, write func(io.Writer) error) error {
+	return writeError(path, writeFile(path, true, write))
 }
 
 // CheckWritable returns the error that WriteFile would meet at once.
@@ -25,7 +30,7 @@ func CheckWritable(path string) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		var trial *os.File
-		if trial, err = createBeside(path); err == nil {
+		if trial, err = createBeside(path, false); err == nil {
 			return errors.Join(trial.Close(), os.Remove(trial.Name()))
 		}
 		if _, missing := os.Stat(filepath.Dir(path)); missing != nil {
@@ -48,10 +53,10 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func writeFile(path string, write func(io.Writer) error) error {
+func writeFile(path string, private bool, write func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return replace(path, nil, write)
+		return replace(path, nil, private, write)
 	}
 	if err != nil {
 		return err
@@ -68,7 +73,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return replace(target, old, write)
+	return replace(target, old, private, write)
 }
 
 func writeInPlace(path string, write func(io.Writer) error) error {
@@ -80,13 +85,13 @@ func writeInPlace(path string, write func(io.Writer) error) error {
 }
 
 // replace writes beside path and renames, keeping an old file's permissions.
-func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
-	f, err := createBeside(path)
+func replace(path string, old fs.FileInfo, private bool, write func(io.Writer) error) error {
+	f, err := createBeside(path, private)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(f.Name()) }()
-	if old != nil {
+	if old != nil && !private {
 		// Some file systems have no permissions to keep.
 		_ = f.Chmod(old.Mode().Perm())
 	}
@@ -97,9 +102,13 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 }
 
 // createBeside makes a temporary file. Unlike os.CreateTemp, it leaves the
-// permissions to the umask.
-func createBeside(path string) (*os.File, error) {
-	return os.OpenFile(filepath.Join(filepath.Dir(path), ".retrylint-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+// permissions to the umask, unless it is to be private.
+func createBeside(path string, private bool) (*os.File, error) {
+	mode := fs.FileMode(0o666)
+	if private {
+		mode = 0o600
+	}
+	return os.OpenFile(filepath.Join(filepath.Dir(path), ".retrylint-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 
 func fill(f *os.File, write func(io.Writer) error) error {

@@ -4,6 +4,7 @@ package trial
 
 import (
 	"os"
+	"slices"
 	"time"
 
 	"retrylint/analyze"
@@ -26,10 +27,10 @@ type Setup struct {
 
 // A Session is a running proxy with the files and variables that clients need.
 type Session struct {
-	setup         Setup
-	server        *proxy.Server
-	interceptor   *launch.Interceptor
-	recordingPlan *recordingPlan
+	setup       Setup
+	server      *proxy.Server
+	interceptor *launch.Interceptor
+	historian   historian
 }
 
 // An Outcome is what came of a session.
@@ -54,14 +55,16 @@ type Outcome struct {
 
 // Open starts the proxy. The caller must Close the session.
 func Open(setup Setup) (*Session, error) {
-	s := &Session{setup: setup, recordingPlan: &recordingPlan{plan: setup.Proxy.Plan}}
+	s := &Session{setup: setup}
 	options := setup.Proxy
 	options.Sink = setup.Analyzer
 	if setup.Proxy.Sink != nil {
 		options.Sink = bothSinks{setup.Proxy.Sink, setup.Analyzer}
 	}
-	if options.Plan != nil {
-		options.Plan = s.recordingPlan
+	options.Observe = func(passage proxy.Passage) {
+		if s.historian.observe(passage); setup.Proxy.Observe != nil {
+			setup.Proxy.Observe(passage)
+		}
 	}
 	var err error
 	if s.interceptor, err = launch.NewInterceptor(launch.Options{Method: setup.Intercept, Offline: options.Offline}); err != nil {
@@ -134,10 +137,19 @@ func (s *Session) Close() *Outcome {
 	for _, host := range account.Distrusting {
 		s.setup.Analyzer.Note(timeline.Note{Kind: timeline.Undecoded, Host: host, Detail: "the client rejected the proxy's certificate"})
 	}
-	outcome := &Outcome{Result: s.setup.Analyzer.Finish(), Account: account, History: s.recordingPlan.snapshot()}
+	outcome := &Outcome{Result: s.setup.Analyzer.Finish(), Account: account, History: s.historian.snapshot()}
+	outcome.excuseHeld()
 	outcome.Interception, outcome.Unreadable = account.Unread, s.interceptor.Unreadable()
 	outcome.Interception.Method, outcome.Interception.Fallback = s.interceptor.Method()
 	return outcome
+}
+
+// excuseHeld takes the held requests out of the responses that count as lost,
+// since they are reported as what they are.
+func (o *Outcome) excuseHeld() {
+	o.Result.Coverage = slices.DeleteFunc(o.Result.Coverage, func(spot timeline.BlindSpot) bool {
+		return spot.Kind == timeline.LostResponse && spot.Count <= o.History.held
+	})
 }
 
 type bothSinks [2]timeline.Sink

@@ -105,7 +105,7 @@ func (r *Responder) Refuse(request *timeline.Request, refusal Refusal) Reply {
 // would store and use. A token in it expires after tokenLife, or after five
 // minutes if that is 0.
 func (r *Responder) Succeed(request *timeline.Request, now time.Time, tokenLife time.Duration) (reply Reply, shaped bool) {
-	c := call{request, now, cmp.Or(tokenLife, defaultTokenLife)}
+	c := call{request, now, cmp.Or(tokenLife, DefaultTokenLife)}
 	switch {
 	case provider.ChannelOf(request) == provider.Stream:
 		return Reply{}, false

@@ -11,8 +11,8 @@ import (
 	"retrylint/timeline"
 )
 
-// defaultTokenLife is short, so that a client's cache soon lets a made-up token go.
-const defaultTokenLife = 5 * time.Minute
+// DefaultTokenLife is short, so that a client's cache soon lets a made-up token go.
+const DefaultTokenLife = 5 * time.Minute
 
 // invalidToken is the challenge of RFC 6750 that has a client fetch a new token.
 const invalidToken = `Bearer error="invalid_token"`

@@ -1,0 +1,16 @@
+package rules
+
+import "retrylint/analyze"
+
+// compareMissingBackoff catches a loop with no sleep on a machine so busy that
+// no one run shows it.
+func compareMissingBackoff(c *analyze.Comparison) *analyze.Violation {
+	retries := c.Retries()
+	if c.FlatRuns == 0 || len(retries) < 2 {
+		return nil
+	}
+	violation := blame(retries, "Retried %s after %s with no pause to speak of, in %d of %d runs.",
+		times(len(retries)), failureOf(retries[0].After), c.FlatRuns, c.Runs)
+	violation.Fix = fixesFor(retries).Backoff
+	return violation
+}
