@@ -20,8 +20,6 @@ type Grounds struct {
 	Findings []Finding
 	// FailOn is the least level that fails. Off is never.
 	FailOn Level
-	// Failed says that the run failed apart from its findings.
-	Failed bool
 	// Unchecked says that traffic went unseen, and Tested that what was seen
 	// put the client to the test.
 	Unchecked, Tested bool
@@ -32,7 +30,7 @@ type Grounds struct {
 // Status is the one decision behind exit codes, reports and scorecards.
 func (g Grounds) Status() Status {
 	switch {
-	case g.Failed || slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Fails(g.FailOn) }):
+	case slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Fails(g.FailOn) }):
 		return Failed
 	case g.Unchecked:
 		return Unchecked

@@ -45,6 +45,7 @@ func tables() []table {
 			shape("shape-reversed", "HAR in reverse order", harReversed),
 		}},
 		proxyTable(),
+		probeTable(),
 	}
 }
 

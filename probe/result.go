@@ -75,9 +75,7 @@ func (q *inquiry) result(rows []*row) *Result {
 }
 
 func hasCause(card *scorecard.Scorecard, note string) bool {
-	return slices.ContainsFunc(card.Scenarios, func(s scorecard.Scenario) bool {
-		return slices.ContainsFunc(s.Findings, func(f analyze.Finding) bool { return f.Cause != "" && strings.HasPrefix(note[1:], f.Cause[1:]) })
-	})
+	return slices.ContainsFunc(card.Findings(), func(f analyze.Finding) bool { return f.Cause != "" && strings.HasPrefix(note[1:], f.Cause[1:]) })
 }
 
 func (r *Result) note(notes ...string) {

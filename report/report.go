@@ -53,7 +53,7 @@ func (r *Report) Status() analyze.Status {
 	grounds := analyze.Grounds{Findings: r.Result.Findings, FailOn: r.FailOn, Unchecked: r.Unchecked != "", Tested: r.SawTrouble()}
 	grounds.ProgramFailed = r.Failure != ""
 	if card := r.Scorecard; card != nil {
-		grounds.Findings, grounds.Failed, grounds.Tested = card.Control.Findings, card.Count(scorecard.Fail) > 0, card.Count(scorecard.Pass) > 0
+		grounds.Findings, grounds.Tested = card.Findings(), card.Count(scorecard.Pass) > 0
 	}
 	return grounds.Status()
 }

@@ -1,7 +1,11 @@
 // Package scorecard is what a probe found, as plain data for the reports.
 package scorecard
 
-import "retrylint/analyze"
+import (
+	"slices"
+
+	"retrylint/analyze"
+)
 
 // A Scorecard is how one command fared in each scenario of a probe.
 type Scorecard struct {
@@ -19,6 +23,15 @@ func (c *Scorecard) Count(result Result) (n int) {
 		}
 	}
 	return n
+}
+
+// Findings returns those of the control and of every scenario.
+func (c *Scorecard) Findings() []analyze.Finding {
+	findings := slices.Clone(c.Control.Findings)
+	for _, scenario := range c.Scenarios {
+		findings = append(findings, scenario.Findings...)
+	}
+	return findings
 }
 
 // A Control is the run without faults, to which the others are compared.
