@@ -11,14 +11,11 @@ import (
 	"retrylint/timeline"
 )
 
-// A fakeProxy diverts every connection to one port.
-type fakeProxy struct{ port uint16 }
+type fakeProxy struct{ Proxy }
 
-func (*fakeProxy) Address() string                         { return "127.0.0.1:8000" }
-func (*fakeProxy) Certificate() *x509.Certificate          { return &x509.Certificate{Raw: []byte("ours")} }
-func (*fakeProxy) NoProxy(bool) string                     { return "" }
-func (p *fakeProxy) Divert(string, uint16) (uint16, error) { return p.port, nil }
-func (*fakeProxy) Admit(string, string, uint16) bool       { return false }
+func (*fakeProxy) Address() string                { return "127.0.0.1:8000" }
+func (*fakeProxy) Certificate() *x509.Certificate { return &x509.Certificate{Raw: []byte("ours")} }
+func (*fakeProxy) NoProxy(bool) string            { return "" }
 
 func newInterceptor(t *testing.T, options Options, proxy Proxy) *Interceptor {
 	t.Helper()
@@ -41,6 +38,7 @@ func TestEnvironmentKeepsTheUsersRootsButNoKey(t *testing.T) {
 	}
 	t.Setenv("REQUESTS_CA_BUNDLE", path)
 	t.Setenv("NODE_EXTRA_CA_CERTS", path)
+	t.Setenv("GODEBUG", "http2client=0")
 	t.Setenv("JAVA_TOOL_OPTIONS", "-Xmx1g")
 	interceptor := newInterceptor(t, Options{}, &fakeProxy{})
 	env := map[string]string{}
@@ -48,13 +46,14 @@ func TestEnvironmentKeepsTheUsersRootsButNoKey(t *testing.T) {
 		env[variable.Name] = variable.Value
 	}
 	ours, _ := os.ReadFile(interceptor.Certificate())
-	for _, name := range []string{"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {
+	for _, name := range []string{"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "HTTPLIB2_CA_CERTS", "npm_config_cafile"} {
 		bundle, _ := os.ReadFile(env[name])
 		if text := string(bundle); !strings.Contains(text, string(corporate)) || !strings.HasSuffix(text, string(ours)) || strings.Contains(text, "PRIVATE") {
 			t.Errorf("%s names the wrong bundle", name)
 		}
 	}
-	if env["http_proxy"] != "http://127.0.0.1:8000" || !strings.HasPrefix(env["JAVA_TOOL_OPTIONS"], "-Xmx1g -Dhttp.proxyHost=127.0.0.1") {
+	if env["http_proxy"] != "http://127.0.0.1:8000" || env["GODEBUG"] != "http2client=0,x509sslcertoverrideplatform=1" ||
+		!strings.HasPrefix(env["JAVA_TOOL_OPTIONS"], "-Xmx1g -Dhttp.proxyHost=127.0.0.1") {
 		t.Errorf("got %v", env)
 	}
 	interceptor.Close()

@@ -110,9 +110,12 @@ func (s *Server) awaitEitherSide(t *tunnel) (serverSpoke bool, err error) {
 	return err != nil && serverErr == nil, err
 }
 
+// methodByte matches what a method's name is made of.
+const methodByte = "[\\w!#$%&'*+.^`|~-]"
+
 var (
-	requestLine      = regexp.MustCompile(`^[\r\n]*[A-Za-z_-]+ [^\n]+ HTTP/\d\.\d\r?\n`)
-	requestLineStart = regexp.MustCompile(`^[\r\n]*[A-Za-z_-]*( ([^\x00-\x1f]*)\r?)?$`)
+	requestLine      = regexp.MustCompile(`^[\r\n]*` + methodByte + `+ [^\n]+ HTTP/\d\.\d\r?\n`)
+	requestLineStart = regexp.MustCompile(`^[\r\n]*` + methodByte + `*( ([^\x00-\x1f]*)\r?)?$`)
 )
 
 // classify says what a connection's first bytes look like, and whether more

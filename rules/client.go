@@ -47,7 +47,11 @@ func inSDKLoop(retries []link.Retry) (shown bool) {
 func fixesFor(retries []link.Retry) sdk.Fixes {
 	failure := retries[0].After
 	fixes := failure.SDK.Advice
-	if inSDKLoop(retries) {
+	switch retrier, hooked := retrierOf(retries[0].Next); {
+	case hooked && failure.SDK.Retrier != "" && retrier != failure.SDK.Retrier:
+		// The loop is the program's own, and the library's settings have no say in it.
+		return sdk.Fixes{}
+	case retrier != "" && retrier == failure.SDK.Retrier, inSDKLoop(retries):
 		fixes = failure.SDK.Fixes.Or(fixes)
 	}
 	source := failure.Signal.Hint.Source
@@ -56,6 +60,14 @@ func fixesFor(retries []link.Retry) sdk.Fixes {
 		return sdk.Fixes{}
 	}
 	return fixes
+}
+
+// retrierOf names the library that a hook saw making a retry, if a hook saw it.
+func retrierOf(retry *attempt.Attempt) (name string, hooked bool) {
+	if retry.Code == nil || retry.Code.Context == nil {
+		return "", false
+	}
+	return retry.Code.Context.Retrier, true
 }
 
 // onOwnJitter reports whether a library's loop, known to back off with jitter,

@@ -38,6 +38,9 @@ type Library struct {
 	// Shortfalls are the ways in which its loop comes back early. The first that fits counts.
 	Shortfalls []Shortfall
 
+	// Retrier is the name under which the hooks report its loop at work, if they can see it.
+	Retrier string
+
 	// Fixes are for retries that its own loop is seen to make.
 	Fixes Fixes
 	// Advice is for any loop around it, as it offers what the library can do.

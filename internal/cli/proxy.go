@@ -36,6 +36,7 @@ func serveProxy(cmd *cobra.Command, flags *sessionFlags) error {
 	flags.intercept = timeline.Variables
 	signals, release := catchSignals()
 	defer release()
+	defer outlastStalls(cmd)()
 	return flags.conduct(cmd, func(setup trial.Setup) (*trial.Outcome, error) {
 		session, err := trial.Open(setup)
 		if err != nil {

@@ -111,6 +111,9 @@ func explainStrayFile(err error, args []string) error {
 
 // terminalWidth returns the columns of the terminal behind a stream, or 0.
 func terminalWidth(stream any) int {
+	if wrapped, isWrapped := stream.(*stallableWriter); isWrapped {
+		stream = wrapped.Writer
+	}
 	file, isFile := stream.(*os.File)
 	if !isFile || !term.IsTerminal(int(file.Fd())) {
 		return 0

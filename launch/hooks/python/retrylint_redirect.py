@@ -19,6 +19,7 @@ _ROUTER = os.environ.get("RETRYLINT_HOOK_ROUTER", "")
 def install() -> None:
     if _ROUTER:
         after_import("socket", _patch_socket)
+        after_import("gevent.socket", _patch_socket)
         after_import("uvloop", _patch_uvloop)
         after_import("asyncio.proactor_events", _patch_proactor)
 

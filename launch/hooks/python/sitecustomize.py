@@ -6,9 +6,11 @@ import sys
 try:
     import retrylint_callsites
     import retrylint_redirect
+    import retrylint_trust
 
     retrylint_callsites.install()
     retrylint_redirect.install()
+    retrylint_trust.install()
 except Exception:
     pass  # The program must run, with or without us.
 
