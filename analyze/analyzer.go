@@ -8,6 +8,7 @@ import (
 
 	"retrylint/analyze/attempt"
 	"retrylint/analyze/link"
+	"retrylint/analyze/loop"
 	"retrylint/provider"
 	"retrylint/timeline"
 )
@@ -25,6 +26,9 @@ type Analyzer struct {
 	limits    *limits
 	gaps      gaps
 	honoured  honouredHints
+	loops     loop.Finder
+	lookups   lookups
+	unretried unretried
 	judge     *judge
 	// shown is how many of the judge's verdicts Provisional has looked at.
 	shown int
@@ -44,7 +48,7 @@ type Analyzer struct {
 func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
 	a := &Analyzer{
 		settings: settings, describer: attempt.NewDescriber(dialects, settings.Options), tallies: &tallies{},
-		traffic: traffic{byHost: map[uint64]*Traffic{}}, limits: newLimits(), honoured: honouredHints{},
+		traffic: traffic{byHost: map[uint64]*Traffic{}}, limits: newLimits(), honoured: honouredHints{}, lookups: lookups{},
 	}
 	a.linker = link.New(link.Options{Tolerance: a.tolerance, MayHide: a.gaps.between})
 	a.judge = newJudge(rules, a.tallies, settings.Pedantic)
@@ -76,7 +80,7 @@ func (a *Analyzer) describe(exchange *timeline.Exchange, next *attempt.Attempt) 
 	case exchange.Outcome == timeline.Cancelled:
 		note(timeline.CancelledRequest, "")
 	}
-	if !exchange.Judgeable() {
+	if !exchange.Judgeable() && !exchange.IsRefusedConnect() {
 		return false
 	}
 	unread, err := a.describer.Describe(exchange, host, next)
@@ -114,12 +118,17 @@ func (a *Analyzer) add(next *attempt.Attempt) {
 		a.summary.Exchanges++
 		return
 	}
-	a.count(next)
+	if !next.IsConnect {
+		a.count(next)
+	}
 	if next.Origin.Packet < a.clockStep.Packet && next.Origin.File == a.clockStep.File {
 		return // it began on the old clock and ended on the new one
 	}
 	a.now = max(a.now, next.Answered)
 	a.sweep(next.Sent)
+	if a.loops.Add(next); next.IsConnect {
+		return
+	}
 	next.Host.Observe(next)
 	a.trial.observe(next)
 	if next.Place.Method != http.MethodOptions {
@@ -159,6 +168,10 @@ func (a *Analyzer) addItems(batch *attempt.Attempt) {
 func (a *Analyzer) follow(next *attempt.Attempt) {
 	a.limits.match(next, a.tolerance)
 	a.honoured.observeAttempt(next)
+	a.lookups.observe(next)
+	if late := a.unretried.retriedBy(next); late != nil {
+		a.judge.conclude(*late)
+	}
 	kept, ready := a.linker.Add(next)
 	if kept != nil && (kept.InTrouble() || kept.StatesWait()) {
 		a.limits.record(kept)
@@ -171,6 +184,9 @@ func (a *Analyzer) follow(next *attempt.Attempt) {
 // sweep judges the incidents that are over.
 func (a *Analyzer) sweep(now timeline.Instant) {
 	if a.linker.Close(now, a.conclude); now >= a.nextSweep {
+		a.unretried.expire(now, a.judge.conclude)
+		a.judge.file(a.weighLoops(a.loops.Close(now)))
+		a.lookups.forget(now)
 		a.limits.forget(now)
 		a.judge.forget(now)
 		a.nextSweep = now.Add(sweepInterval)
@@ -179,6 +195,9 @@ func (a *Analyzer) sweep(now timeline.Instant) {
 
 func (a *Analyzer) conclude(over []*link.Incident) {
 	for _, in := range a.prepare(over, a.honoured) {
+		if a.unretried.hold(in) {
+			continue
+		}
 		a.judge.conclude(in)
 		// An attempt must not keep a chain of all earlier throttles alive.
 		for _, call := range in.Readings[0] {

@@ -82,8 +82,13 @@ func stepOf(a *attempt.Attempt) Step {
 		step.Received = a.Answered
 	case timeline.Dropped:
 		step.Received, step.Answer = a.Answered, "connection dropped"
+	case timeline.Refused:
+		step.Received, step.Answer = a.Answered, "could not connect"
 	default:
 		step.Answer = "no response"
+	}
+	if a.Stream != nil && a.Stream.EndedEarly() {
+		step.Failed, step.Answer = true, a.Stream.Fate()
 	}
 	if signal.BadRetryAfter != "" && signal.Hint.Source == provider.NoHint {
 		step.Answer = "Retry-After: " + redact.Text(signal.BadRetryAfter)

@@ -1,11 +1,11 @@
 package analyze
 
 import (
-	"net/netip"
 	"net/url"
 	"strings"
 
 	"retrylint/redact"
+	"retrylint/timeline"
 )
 
 // A Fingerprint is what stays the same about a finding from one capture to the
@@ -32,14 +32,13 @@ func (f *Finding) Fingerprint() Fingerprint {
 // stableHost gives every loopback address one name and no port, since test
 // servers take whichever is free.
 func stableHost(host string) string {
-	name := (&url.URL{Host: host}).Hostname()
-	if name == "localhost" || strings.HasSuffix(name, ".localhost") {
+	if _, isLocal := timeline.LocalPort(host); !isLocal {
+		return host
+	}
+	if name := (&url.URL{Host: host}).Hostname(); strings.HasSuffix(name, ".localhost") {
 		return name
 	}
-	if address, err := netip.ParseAddr(name); err == nil && (address.IsLoopback() || address.IsUnspecified()) {
-		return "localhost"
-	}
-	return host
+	return "localhost"
 }
 
 // stablePath treats a masked segment as an id, since a random id may look like

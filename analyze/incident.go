@@ -38,6 +38,7 @@ func (a *Analyzer) prepare(linked []*link.Incident, honoured honouredHints) []in
 func (a *Analyzer) inContext(reading []*link.Call) []*Call {
 	calls := make([]*Call, len(reading))
 	for i, linked := range reading {
+		linked.Poll = linked.Poll || a.loops.ExplainsPace(linked)
 		tuning := a.tuning(linked.First)
 		calls[i] = &Call{
 			Call: linked, Thresholds: tuning.Thresholds, levels: tuning.Levels,

@@ -57,7 +57,12 @@ func (j *judge) forget(now timeline.Instant) {
 // conclude judges an incident that is over, and adds it to its endpoint's tally.
 func (j *judge) conclude(in incident) {
 	j.tallies.observe(in)
-	for _, c := range j.weigh(in) {
+	j.file(j.weigh(in))
+}
+
+// file makes findings of charges.
+func (j *judge) file(charges []charge) {
+	for _, c := range charges {
 		if c.Trigger != nil && j.addToEarlier(c.Violation) {
 			continue
 		}

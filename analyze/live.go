@@ -24,11 +24,13 @@ func (a *Analyzer) Provisional(now timeline.Instant) []Finding {
 	a.shown = len(a.judge.verdicts)
 
 	open := a.linker.Preview(now)
+	var charges []charge
 	for _, in := range a.prepare(open, a.honoured.copyOf(open)) {
-		for _, c := range a.judge.weigh(in) {
-			if c.level > Note && c.Confidence > Possible && a.judge.announce(c) {
-				findings = append(findings, *a.judge.describe(c.rule, c.level, c.call, c.Violation))
-			}
+		charges = append(charges, a.judge.weigh(in)...)
+	}
+	for _, c := range append(charges, a.weighLoops(a.loops.Preview())...) {
+		if c.level > Note && c.Confidence > Possible && a.judge.announce(c) {
+			findings = append(findings, *a.judge.describe(c.rule, c.level, c.call, c.Violation))
 		}
 	}
 	return findings

@@ -2,7 +2,10 @@
 // no I/O and never reads the wall clock.
 package analyze
 
-import "retrylint/analyze/attempt"
+import (
+	"retrylint/analyze/attempt"
+	"retrylint/analyze/loop"
+)
 
 // A Rule is one check, with the text that explains it everywhere.
 type Rule struct {
@@ -24,6 +27,8 @@ type Rule struct {
 
 	// Check returns the call's fault, or nil.
 	Check func(*Call) *Violation
+	// CheckLoop takes its place in a rule on reconnects or token refreshes.
+	CheckLoop func(*loop.Loop) *Violation
 	// Compare does so for what only a probe can see. A rule has either, or both.
 	Compare func(*Comparison) *Violation
 }

@@ -26,19 +26,27 @@ type charge struct {
 func (j *judge) check(reading []*Call) (charges []charge) {
 	for _, call := range reading {
 		for _, rule := range j.rules {
-			level, chosen := call.levels[rule.ID]
-			if rule.Check == nil || chosen && level == Off {
+			if rule.Check == nil {
 				continue
 			}
-			if violation := rule.Check(call); violation != nil {
-				if !chosen {
-					level = violation.level(rule)
-				}
-				charges = append(charges, charge{violation, rule, level, call})
+			if c, breaks := chargeOf(rule, call, rule.Check(call)); breaks {
+				charges = append(charges, c)
 			}
 		}
 	}
 	return charges
+}
+
+// chargeOf gives a violation its level. It reports false for none, and for a rule that is off.
+func chargeOf(rule *Rule, call *Call, violation *Violation) (charge, bool) {
+	if violation == nil {
+		return charge{}, false
+	}
+	level, chosen := call.levels[rule.ID]
+	if !chosen {
+		level = violation.level(rule)
+	}
+	return charge{violation, rule, level, call}, !chosen || level != Off
 }
 
 func (v *Violation) level(rule *Rule) Level {

@@ -36,6 +36,9 @@ func lastingPlan(request *timeline.Request, response *timeline.Response) timelin
 	return timeline.BodyPlan{}
 }
 
+// AsksForSocket reports whether a request is a WebSocket handshake.
+func AsksForSocket(request *timeline.Request) bool { return isWebSocket(request) }
+
 // A Yield is what a client got out of a stream or socket.
 type Yield uint8
 

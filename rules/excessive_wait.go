@@ -29,10 +29,17 @@ func checkExcessiveWait(call *analyze.Call) *analyze.Violation {
 		if hint > 0 && r.After.IsItem {
 			hint = r.After.Batch.LongestHint() // items are resent together
 		}
-		return hint > 0 && r.Pause() >= ordinaryBackoff && float64(r.Pause()) > call.ExcessiveWaitFactor*float64(hint)
+		// A reset that is already past asks for no wait at all.
+		return r.After.Hinted() && r.Pause() >= ordinaryBackoff && float64(r.Pause()) > call.ExcessiveWaitFactor*float64(hint)
 	})
 	if call.Poll || len(slow) == 0 {
 		return nil
 	}
-	return blame(slow, "Waited %s, but the server asked for only %s.", duration(slow[0].Pause()), duration(slow[0].After.Signal.Hint.Stated))
+	hint := slow[0].After.Signal.Hint
+	violation := blame(slow, "Waited %s, but the server asked for only %s.", duration(slow[0].Pause()), duration(hint.Stated))
+	if hint.Stated <= 0 {
+		violation.Message = "Waited " + duration(slow[0].Pause()) + ", but the time that the server gave had already come."
+		violation.Fix = "Treat a time in the past as no wait, and fall back on a short backoff."
+	}
+	return violation
 }

@@ -18,7 +18,7 @@ const noPause = 10 * time.Millisecond
 var missingBackoff = &analyze.Rule{
 	ID:      "missing-backoff",
 	Level:   analyze.Error,
-	Summary: "With no hint from the server, retries come at once or at a fixed interval.",
+	Summary: "With no hint from the server, retries come at once, at a fixed interval, or with a backoff that collapses.",
 	Why: "A server that is overloaded recovers only if its load falls. Clients that retry at a constant rate keep " +
 		"the load up, and spend all their attempts within the first moments of the trouble.",
 	Quiet: "Exponential backoff with any kind of jitter, a plateau after growth, one immediate retry followed by " +
@@ -39,6 +39,9 @@ var missingBackoff = &analyze.Rule{
 }
 
 func checkMissingBackoff(call *analyze.Call) *analyze.Violation {
+	if violation := checkCollapse(call); violation != nil {
+		return violation
+	}
 	retries := flatRetries(call)
 	if retries == nil {
 		return nil
@@ -64,13 +67,38 @@ func checkMissingBackoff(call *analyze.Call) *analyze.Violation {
 	return violation
 }
 
+const (
+	overflowCause = "the wait overflows, or is no longer a number, once the attempt count is high."
+	overflowFix   = "Cap the exponent before you shift or multiply, and then cap the wait."
+)
+
+// checkCollapse finds a backoff that grew and then fell to no wait.
+func checkCollapse(call *analyze.Call) *analyze.Violation {
+	if call.Poll || len(call.Retries) < 2 {
+		return nil
+	}
+	retries := slices.DeleteFunc(call.OwnRetries(), isReconnect)
+	waits := link.ScheduleOf(retries)
+	from, to, collapses := waits.Collapse()
+	if !collapses {
+		return nil
+	}
+	violation := blame(retries[from:to], "The wait grew to %s, and then fell to no pause for %d retries.",
+		duration(slices.Max(waits[:from])), retries[to-1].Number-retries[from].Number+1)
+	violation.Cause, violation.Fix = overflowCause, overflowFix
+	return violation
+}
+
+// isReconnect picks out the retries that reconnect-storm judges.
+func isReconnect(r link.Retry) bool { return r.After.Unanswered() && r.After.Channel != provider.Call }
+
 // flatRetries returns the retries that show no backoff, or nil if there is one.
 func flatRetries(call *analyze.Call) []link.Retry {
 	if call.Poll || len(call.Retries) < 2 {
 		return nil
 	}
 	// Resending after a drop is how clients get past a stale connection.
-	retries := slices.DeleteFunc(call.OwnRetries(), func(r link.Retry) bool { return r.After.Outcome == timeline.Dropped })
+	retries := slices.DeleteFunc(call.OwnRetries(), func(r link.Retry) bool { return r.After.Outcome == timeline.Dropped || isReconnect(r) })
 	if len(retries) < 2 || onOwnJitter(retries) {
 		return nil
 	}

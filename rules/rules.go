@@ -9,9 +9,9 @@ import (
 )
 
 var all = []*analyze.Rule{
-	earlyRetry, missingBackoff, quotaRetry, unboundedRetries, failsOnThrottle, droppedRequest,
+	earlyRetry, missingBackoff, quotaRetry, unboundedRetries, reconnectStorm, failsOnThrottle, droppedRequest,
 	requestWhileThrottled, ignoredRateLimit, missingJitter, uncappedBackoff, stackedRetries,
-	permanentErrorRetry, unsafeRetry, emptyRetryBody, earlyRedirect, droppedBatchItem,
+	permanentErrorRetry, authLoop, unsafeRetry, emptyRetryBody, earlyRedirect, droppedBatchItem,
 	unretriedThrottle, excessiveWait, invalidRetryAfter,
 }
 

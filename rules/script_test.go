@@ -21,18 +21,21 @@ const scriptedLatency = 10 * time.Millisecond
 //	TIMES METHOD [HOST]/PATH | header: value | body=TEXT -> STATUS | header: value | body=TEXT
 //
 // TIMES are seconds: "0,1,3", or "0..9/0.5" for every half second. STATUS may
-// be dropped, lost or cancelled. The request also takes took=SECONDS,
+// be dropped, refused, lost or cancelled. $T is the time and $N a number that
+// differs each time. The request also takes took=SECONDS, lasts=SECONDS for a
+// stream that the server ends (or the client, with closes),
 // from=ADDRESS, connection=N, h2 and unrecorded=SIZE.
 func parseLine(t *testing.T, line string) (exchanges []*timeline.Exchange) {
 	t.Helper()
 	times, rest, _ := strings.Cut(line, " ")
 	for _, at := range parseTimes(t, times) {
-		request, response, _ := strings.Cut(strings.ReplaceAll(rest, "$T", strconv.FormatInt(epoch.Add(at).UnixMilli(), 10)), " -> ")
+		fresh := strings.NewReplacer("$T", strconv.FormatInt(epoch.Add(at).UnixMilli(), 10), "$N", strconv.FormatInt(at.Milliseconds(), 10))
+		request, response, _ := strings.Cut(fresh.Replace(rest), " -> ")
 		exchange := &timeline.Exchange{Sent: timeline.At(epoch.Add(at))}
 		exchange.Issued, exchange.Received = exchange.Sent, exchange.Sent.Add(scriptedLatency)
 		parseRequest(t, exchange, request)
 		parseResponse(t, exchange, response)
-		exchange.Finished = exchange.Received
+		exchange.Finished = max(exchange.Finished, exchange.Received)
 		exchanges = append(exchanges, exchange)
 	}
 	return exchanges
@@ -80,6 +83,10 @@ func parseRequest(t *testing.T, exchange *timeline.Exchange, text string) {
 		switch name, value, _ := strings.Cut(option, "="); name {
 		case "took":
 			exchange.Received = exchange.Sent.Add(seconds(t, value))
+		case "lasts":
+			exchange.Finished, exchange.Response.Body.End = exchange.Sent.Add(seconds(t, value)), timeline.EndedByServer
+		case "closes":
+			exchange.Response.Body.End = timeline.EndedByClient
 		case "from":
 			exchange.Client = value
 		case "connection":
@@ -97,8 +104,9 @@ func parseRequest(t *testing.T, exchange *timeline.Exchange, text string) {
 func parseResponse(t *testing.T, exchange *timeline.Exchange, text string) {
 	date := exchange.Received.Time().Format(http.TimeFormat)
 	status, header, body, _ := parseMessage(text + " | Date: " + date)
-	outcomes := map[string]timeline.Outcome{"dropped": timeline.Dropped, "lost": timeline.Lost, "cancelled": timeline.Cancelled}
+	outcomes := map[string]timeline.Outcome{"dropped": timeline.Dropped, "refused": timeline.Refused, "lost": timeline.Lost, "cancelled": timeline.Cancelled}
 	if exchange.Outcome = outcomes[status]; exchange.Outcome == timeline.Answered {
+		body.End = exchange.Response.Body.End
 		exchange.Response = timeline.Response{Status: number(t, status), Header: header, Body: body}
 	}
 }

@@ -5,16 +5,18 @@ import (
 
 	"retrylint/analyze"
 	"retrylint/analyze/link"
+	"retrylint/provider"
 )
 
 var unboundedRetries = &analyze.Rule{
 	ID:      "unbounded-retries",
 	Level:   analyze.Error,
-	Summary: "One call makes more than 10 attempts after throttles, server errors or drops.",
+	Summary: "One call makes more than 10 attempts after throttles, server errors or failed connections.",
 	Why: "A loop with no limit turns an outage into a hang. Calls pile up behind it, and all of them " +
 		"hit the server again the moment that it recovers.",
-	Quiet: "Many calls with a few attempts each, polls, and waiting for a 404 to turn into a 200.",
-	Fix:   "Limit the attempts or the total time, and then report the failure.",
+	Quiet: "Many calls with a few attempts each, polls, and waiting for a 404 to turn into a 200 or for a local server to start. " +
+		"Streams, watches and telemetry shippers retry without limit by design, so only their pace is judged.",
+	Fix: "Limit the attempts or the total time, and then report the failure.",
 	Wrong: `while not send().ok:
     time.sleep(backoff())`,
 	Right: `for attempt in range(5):
@@ -28,7 +30,7 @@ else:
 }
 
 func checkUnboundedRetries(call *analyze.Call) *analyze.Violation {
-	if call.Poll || call.Transient < call.MaxAttempts || withinSDKDefault(call) {
+	if call.Poll || call.First.Channel != provider.Call || call.Transient < call.MaxAttempts || withinSDKDefault(call) {
 		return nil
 	}
 	beyond := call.Where(func(r link.Retry) bool { return r.Number > call.MaxAttempts })

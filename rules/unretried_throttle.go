@@ -24,6 +24,6 @@ func checkUnretriedThrottle(call *analyze.Call) *analyze.Violation {
 	if throttle.IsItem || !abandoned(call) || !outlived(throttle, call.CaptureUntil.Sub(throttle.Deadline())) {
 		return nil
 	}
-	violation := blameAttempt(throttle, analyze.Likely, "The %s was temporary, but the request was never sent again.", failureOf(throttle))
+	violation := blameAttempt(throttle, analyze.Likely, "The request was never sent again after %s, which was temporary.", failureOf(throttle))
 	return doubtIf(call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, violation)
 }

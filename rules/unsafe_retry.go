@@ -17,7 +17,7 @@ var unsafeRetry = &analyze.Rule{
 	Summary: "A write that may have taken effect is sent again with nothing to mark it as a repeat.",
 	Why: "After a 500, 502, 504 or a dropped connection, the server may have done the work and lost the answer. " +
 		"Sending the write again can charge a card or create a record twice. So can resending a whole batch for one throttled item.",
-	Quiet: "The same idempotency key on each attempt, resending after a throttle, a POST that only creates if absent, LLM inference, GraphQL queries and AWS RPC.",
+	Quiet: "The same idempotency key on each attempt, resending after a throttle or after looking the record up, a POST that only creates if absent, LLM inference, GraphQL queries and AWS RPC.",
 	Fix:   "Make one idempotency key per call and send it on every attempt, or check what happened before resending.",
 	Wrong: `for attempt in range(3):
     post(url, json=order, headers={"Idempotency-Key": str(uuid4())})`,
@@ -38,7 +38,7 @@ func checkUnsafeRetry(call *analyze.Call) *analyze.Violation {
 func checkResentWrite(call *analyze.Call) *analyze.Violation {
 	resent := call.Where(func(r link.Retry) bool {
 		sameKey := r.After.IdempotencyKey != 0 && r.Next.IdempotencyKey == r.After.IdempotencyKey
-		return r.After.Effect == provider.Writes && mayHaveTakenEffect(r.After) && !sameKey && !lostItsBody(r)
+		return r.After.Effect == provider.Writes && mayHaveTakenEffect(r.After) && !sameKey && !r.Next.LookedUp && !lostItsBody(r)
 	})
 	if len(resent) == 0 {
 		return nil

@@ -106,6 +106,8 @@ func failureOf(a *attempt.Attempt) string {
 	switch {
 	case a.Outcome == timeline.Dropped:
 		return "a dropped connection"
+	case a.Outcome == timeline.Refused:
+		return "a failure to connect"
 	case a.Signal.InBody:
 		return "an error inside a " + strconv.Itoa(int(a.Status))
 	}

@@ -50,6 +50,10 @@ type Attempt struct {
 	LastSignedIn timeline.Instant
 	// Busy says that the client had other requests to the host in flight.
 	Busy bool
+	// LookedUp says that a write is resent after its sender asked what became of it.
+	LookedUp bool
+	// IsConnect marks a refused connection, of which no request is known.
+	IsConnect bool
 	// Interleaved says that its connection had last carried another request.
 	Interleaved bool
 }
@@ -61,6 +65,8 @@ type Facts struct {
 	SDK    *sdk.SDK
 	// Batch is set on a batch and on each of its items.
 	Batch *Batch
+	// Stream is set if the response opened a stream or socket.
+	Stream *Stream
 
 	// Caller is the address and the identity behind the credential.
 	Caller uint64
@@ -81,6 +87,10 @@ type Facts struct {
 	Body    BodyState
 	Effect  provider.Effect
 	IsItem  bool
+	Grant   provider.Grant
+	// Channel and AsksForSocket are not read for an ordinary success.
+	Channel       provider.Channel
+	AsksForSocket bool
 	// Relayed says that the capture also holds the leg by which a sidecar passed it on.
 	Relayed bool
 }
@@ -98,7 +108,7 @@ const (
 // Failed reports whether the client has reason to try again.
 func (a *Attempt) Failed() bool {
 	if a.Outcome != timeline.Answered {
-		return a.Outcome == timeline.Dropped
+		return a.Unanswered()
 	}
 	return a.Signal.Kind != provider.Success && a.Signal.Kind != provider.Redirect
 }
@@ -107,9 +117,14 @@ func (a *Attempt) Failed() bool {
 func (a *Attempt) Succeeded() bool { return a.Outcome == timeline.Answered && !a.Failed() }
 
 // Transient reports whether the failure calls for a pause and another try: a
-// throttle that passes, a 5xx or a dropped connection.
+// throttle that passes, a 5xx, or a dropped or refused connection.
 func (a *Attempt) Transient() bool {
-	return a.Signal.Kind == provider.Throttled || a.Signal.Kind == provider.ServerError || a.Outcome == timeline.Dropped
+	return a.Signal.Kind == provider.Throttled || a.Signal.Kind == provider.ServerError || a.Unanswered()
+}
+
+// Unanswered reports whether the client saw its connection dropped or refused.
+func (a *Attempt) Unanswered() bool {
+	return a.Outcome == timeline.Dropped || a.Outcome == timeline.Refused
 }
 
 // Hopeless reports whether the same request is bound to fail again.

@@ -59,6 +59,7 @@ func (d *Describer) Describe(exchange *timeline.Exchange, host *Host, a *Attempt
 		Status: int16(exchange.Response.Status), Outcome: outcomeOf(exchange),
 		Protocol: exchange.Protocol, Secure: request.Scheme == "https", Connection: exchange.Connection,
 		Host: host, Target: request.Target, Origin: exchange.Origin, Code: exchange.Code,
+		IsConnect: exchange.IsRefusedConnect(),
 	}
 	if a.Signal.InBody {
 		a.Answered = max(a.Answered, exchange.Finished)
@@ -88,6 +89,9 @@ func (d *Describer) facts(exchange *timeline.Exchange) (facts Facts, unread prov
 	request := &exchange.Request
 	reading := d.dialects.Read(exchange)
 	facts = Facts{Signal: d.share(reading.Signal), Effect: reading.Effect, Bucket: digestOf(reading.Bucket)}
+
+	facts.Grant = provider.GrantOf(request, reading.Effect)
+	facts.readChannel(exchange)
 
 	id := &d.identity
 	id.start(exchange, d.volatile)

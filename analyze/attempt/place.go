@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -22,6 +23,14 @@ type Host struct {
 	Name    string
 	Digest  uint64
 	InScope bool
+	// Local says that it is the client's own machine, on this port.
+	Local bool
+	Port  uint16
+	// SawCredential says that some request to it has shown one.
+	SawCredential bool
+	// answers counts its responses, from firstAnswered on.
+	answers       int
+	firstAnswered timeline.Instant
 	// lastAnswered shows whether requests to it overlap.
 	lastAnswered timeline.Instant
 	// lastSignedIn is when the latest request with a credential left.
@@ -32,9 +41,21 @@ type Host struct {
 func (h *Host) Observe(a *Attempt) {
 	a.Busy, a.LastSignedIn = a.Issued < h.lastAnswered, h.lastSignedIn
 	h.lastAnswered = a.Answered
+	if h.answers++; h.answers == 1 {
+		h.firstAnswered = a.Answered
+	}
+	h.SawCredential = h.SawCredential || a.Credential != 0
 	if a.Credential != 0 {
 		h.lastSignedIn = a.Sent
 	}
+}
+
+// UsualInterval returns the mean time between its exchanges, or 0 if it had too few.
+func (h *Host) UsualInterval() time.Duration {
+	if h.answers < 3 {
+		return 0
+	}
+	return h.lastAnswered.Sub(h.firstAnswered) / time.Duration(h.answers-1)
 }
 
 // An Endpoint is a method, host and path template, such as /users/{id}.
@@ -84,6 +105,7 @@ func (p *places) Host(name string) *Host {
 			clear(p.hosts)
 		}
 		h = &Host{Name: strings.Clone(name), Digest: digestOf(name), InScope: p.inScope == nil || p.inScope(name)}
+		h.Port, h.Local = timeline.LocalPort(name)
 		p.hosts[h.Name] = h
 	}
 	return h

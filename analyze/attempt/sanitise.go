@@ -51,7 +51,7 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 }
 
 func (s *Sanitiser) save(facts Facts) savedFacts {
-	lasting := facts.Signal.Kind != provider.Success || facts.Signal.Hint.Wait > 0
+	lasting := facts.Signal.Kind != provider.Success || facts.Signal.Hint.Wait > 0 || facts.Stream != nil || facts.Grant != provider.NoGrant
 	label := func(digest uint64) uint64 { return s.requests.of(digest, lasting) }
 	facts.replaceDigests(label)
 	// A size is only ever compared, and would give away the length of a secret.

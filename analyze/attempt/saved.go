@@ -61,6 +61,11 @@ type savedFacts struct {
 	BodySize       uint32 `json:"bodySize,omitzero"`
 	Effect         string `json:"effect,omitzero"`
 
+	Grant   string       `json:"grant,omitzero"`
+	Channel string       `json:"channel,omitzero"`
+	Socket  bool         `json:"socket,omitzero"`
+	Stream  *savedStream `json:"stream,omitzero"`
+
 	Signal savedSignal `json:"signal"`
 	Items  []savedItem `json:"items,omitzero"`
 }
@@ -102,6 +107,7 @@ func saveFacts(f *Facts) savedFacts {
 		Request: f.Request, Route: f.Route, Resource: f.Resource, Bucket: f.Bucket, Location: f.Location,
 		CallID: f.CallID, IdempotencyKey: f.IdempotencyKey, Retries: f.Retries, Counted: f.Counted, Relayed: f.Relayed,
 		Body: bodyNames[f.Body], BodySize: f.BodySize, Effect: effectNames[f.Effect],
+		Grant: grantNames[f.Grant], Channel: channelNames[f.Channel], Socket: f.AsksForSocket, Stream: saveStream(f.Stream),
 		Signal: savedSignal{
 			Kind: kindNames[signal.Kind], Scope: scopeNames[signal.Scope], InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,
 			Dialect: signal.Dialect, Reason: signal.Reason, BadRetryAfter: redact.Text(signal.BadRetryAfter),
@@ -146,6 +152,8 @@ func (d *Describer) restore(s *savedFacts, file uint64) Facts {
 		Key: Key{s.Resource, s.Route, s.Request}, Bucket: s.Bucket, Location: s.Location,
 		CallID: s.CallID, IdempotencyKey: s.IdempotencyKey, Retries: s.Retries, Counted: s.Counted, Relayed: s.Relayed,
 		Body: named[BodyState](bodyNames, s.Body), BodySize: s.BodySize, Effect: named[provider.Effect](effectNames, s.Effect),
+		Grant: named[provider.Grant](grantNames, s.Grant), Channel: named[provider.Channel](channelNames, s.Channel),
+		AsksForSocket: s.Socket, Stream: s.Stream.restore(),
 		Signal: d.share(provider.Signal{
 			Kind: named[provider.Kind](kindNames, signal.Kind), Scope: named[provider.Scope](scopeNames, signal.Scope),
 			InBody: signal.InBody, Unconfirmed: signal.Unconfirmed,
