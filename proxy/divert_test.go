@@ -23,9 +23,9 @@ func (r *rig) gateTo(address string) string {
 	return fmt.Sprint("127.0.0.1:", port)
 }
 
-func (r *rig) dialTLS(address, name string, protocols ...string) *tls.Conn {
+func (r *rig) dialTLS(address string, protocols ...string) *tls.Conn {
 	r.t.Helper()
-	conn, err := tls.Dial("tcp", r.gateTo(address), &tls.Config{ServerName: name, RootCAs: r.transport.TLSClientConfig.RootCAs, NextProtos: protocols})
+	conn, err := tls.Dial("tcp", r.gateTo(address), &tls.Config{RootCAs: r.transport.TLSClientConfig.RootCAs, NextProtos: protocols})
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -66,12 +66,12 @@ func TestOtherProtocolsAreRelayed(t *testing.T) {
 			},
 			"in TLS that does not say what it carries": func(r *rig) (net.Conn, string) {
 				address := newEchoServer(t, config, greeting)
-				return r.dialTLS(address, ""), address
+				return r.dialTLS(address), address
 			},
 			"in TLS that does": func(r *rig) (net.Conn, string) {
 				address := newEchoServer(t, config, greeting)
 				r.transport.TLSClientConfig.RootCAs = options.UpstreamRoots
-				return r.dialTLS(address, "", "mqtt"), address
+				return r.dialTLS(address, "mqtt"), address
 			},
 		} {
 			r := newRig(t, options)
@@ -122,10 +122,10 @@ func TestASpareConnectionIsNoRejection(t *testing.T) {
 	origin, options := newOrigin(t, func(http.ResponseWriter, *http.Request) { arrived <- true; <-release })
 	r := newRig(t, options)
 	address := origin.Listener.Addr().String()
-	busy := r.dialTLS(address, "", "http/1.1")
+	busy := r.dialTLS(address, "http/1.1")
 	fmt.Fprint(busy, "GET / HTTP/1.1\r\nHost: "+address+"\r\n\r\n")
 	<-arrived
-	spare := r.dialTLS(address, "", "http/1.1")
+	spare := r.dialTLS(address, "http/1.1")
 	_ = spare.CloseWrite()
 	_, _ = io.ReadAll(spare)
 	close(release)

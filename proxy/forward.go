@@ -37,6 +37,12 @@ func (t *transaction) forward() {
 	request := t.r.WithContext(t.delivery.follow(t.r.Context()))
 	defer t.delivery.cancel(nil)
 	request.Body = io.NopCloser(t.record.upload)
+	defer func() {
+		// ReverseProxy closes a socket only after it has returned.
+		if stream := t.record.stream; stream != nil {
+			stream.end(timeline.EndedByClient)
+		}
+	}()
 	forwarder.ServeHTTP(upgrader{t.w, t.r}, request)
 }
 
@@ -79,7 +85,9 @@ func (t *transaction) exactURL() *url.URL {
 var refusalsOfCertificate = []int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, 496}
 
 func (t *transaction) observe(response *http.Response) error {
-	if slices.Contains(refusalsOfCertificate, response.StatusCode) && t.server.upstream.askedForCertificate(t.route.authority) {
+	if !slices.Contains(refusalsOfCertificate, response.StatusCode) {
+		t.server.upstream.waiveCertificate(t.route.authority)
+	} else if t.server.upstream.askedForCertificate(t.route.authority) {
 		t.server.ledger.failed(t.record.Request.Host, certificateAdvice(t.route.authority))
 	}
 	t.tape(response)
@@ -108,7 +116,7 @@ func (t *transaction) upstreamFailed(_ http.ResponseWriter, _ *http.Request, err
 	}
 	why := t.server.upstream.explain(t.route.authority, err)
 	t.server.ledger.failed(t.record.Request.Host, why)
-	if t.delivery.mayHaveArrived() && !isAlert(err) {
+	if turnedAway := isAlert(err) && t.server.upstream.askedForCertificate(t.route.authority); t.delivery.mayHaveArrived() && !turnedAway {
 		t.record.fail(timeline.Dropped)
 		panic(http.ErrAbortHandler)
 	}

@@ -2,10 +2,12 @@ package proxy
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"retrylint/timeline"
@@ -68,10 +70,10 @@ func (s *Server) awaitFirstByte(t *tunnel) (_ opening, found bool) {
 	if err := t.await(1, greetingDelay); !errors.Is(err, os.ErrDeadlineExceeded) {
 		return noOpening, err == nil
 	}
-	serverSpoke, err := s.awaitEitherSide(t)
+	err := s.awaitEitherSide(t)
 	// A client that hangs up in TLS has probably rejected our certificate, and
 	// any other has given up on a greeting.
-	if t.secure() && !serverSpoke && !errors.Is(err, os.ErrDeadlineExceeded) {
+	if t.secure() && !errors.Is(err, os.ErrDeadlineExceeded) {
 		return noOpening, err == nil
 	}
 	return foreignOpening, err == nil
@@ -84,30 +86,46 @@ func (t *tunnel) await(size int, limit time.Duration) error {
 }
 
 // awaitEitherSide dials the server of a silent client, since in protocols such as
-// MySQL's and SMTP it is the server that begins. The error is the client's.
-func (s *Server) awaitEitherSide(t *tunnel) (serverSpoke bool, err error) {
-	if !s.mayDial(t) || s.dial(t) != nil {
-		if t.usesPort(greetingPorts) {
-			return false, os.ErrDeadlineExceeded
-		}
-		return false, t.await(1, silenceLimit)
+// MySQL's and SMTP it is the server that begins. If it does, or the client stays
+// silent with no server to hear, the wait ends in os.ErrDeadlineExceeded.
+func (s *Server) awaitEitherSide(t *tunnel) error {
+	patience := silenceLimit
+	if t.usesPort(greetingPorts) {
+		patience = 0
+	}
+	if !s.mayDial(t) {
+		return t.await(1, patience)
 	}
 	_ = t.SetReadDeadline(time.Time{})
-	heard := make(chan error)
-	go func() {
-		_, err := t.server.reader.Peek(1)
-		_ = t.SetReadDeadline(time.Now())
-		heard <- err
-	}()
-	_, err = t.reader.Peek(1)
-	_ = t.server.SetReadDeadline(time.Now())
-	serverErr := <-heard
-	_ = t.server.SetReadDeadline(time.Time{})
-	if err != nil && serverErr != nil && !errors.Is(serverErr, os.ErrDeadlineExceeded) {
-		// The server has hung up on an idle connection, and so do we.
-		return false, serverErr
+	ctx, clientSpoke := context.WithCancel(s.closing)
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		if s.dial(ctx, t) == nil {
+			t.server.awaitByte(ctx)
+			patience = 0
+		} else if ctx.Err() != nil {
+			t.hangUpOnServer()
+		}
+		_ = t.SetReadDeadline(time.Now().Add(patience))
+	})
+	_, err := t.reader.Peek(1)
+	clientSpoke()
+	listening.Wait()
+	return err
+}
+
+// awaitByte returns when there is something to read, even the end, or on cancellation.
+func (c *bufferedConn) awaitByte(ctx context.Context) {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = c.SetReadDeadline(time.Now())
+		close(interrupted)
+	})
+	_, _ = c.reader.Peek(1)
+	if !stop() {
+		<-interrupted
+		_ = c.SetReadDeadline(time.Time{})
 	}
-	return err != nil && serverErr == nil, err
 }
 
 // methodByte matches what a method's name is made of.

@@ -80,10 +80,11 @@ func (u *upstream) dialTunnel(ctx context.Context, r route) (net.Conn, error) {
 	defer cancel()
 	next, err := u.nextProxy(r, &url.URL{Scheme: "https", Host: authority})
 	switch {
+	case r.address != "", err == nil && next == nil:
+		// A diverted client was going there directly, as a database's must.
+		return u.dial(ctx, r, authority)
 	case err != nil:
 		return nil, errors.New("the proxy variable of the environment is not a URL")
-	case next == nil:
-		return u.dial(ctx, r, authority)
 	case strings.HasPrefix(next.Scheme, "socks5"):
 		dialer, err := socks.FromURL(next, &u.dialer)
 		if err != nil {

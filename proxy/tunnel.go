@@ -37,7 +37,7 @@ func (s *Server) serveConnect(w http.ResponseWriter, r *http.Request) {
 	t := &tunnel{connection: *connectionOf(r)}
 	t.route, t.diverted, t.tlsClient = t.route.onward(r, r.Host), false, tlsClient{}
 	passes := s.passes(t.host(), t.route, false)
-	if passes && s.dial(t) != nil {
+	if passes && s.dial(s.closing, t) != nil {
 		s.ledger.add(outOfScope, t.host())
 		s.ledger.failed(t.host(), cause(t.serverErr))
 		http.Error(w, "retrylint: "+cause(t.serverErr), http.StatusBadGateway)
@@ -96,12 +96,12 @@ func (s *Server) carry(t *tunnel) {
 }
 
 // dial connects to the tunnel's server, once, in TLS if we took the client's off.
-func (s *Server) dial(t *tunnel) error {
+func (s *Server) dial(ctx context.Context, t *tunnel) error {
 	if t.server != nil || t.serverErr != nil {
 		return t.serverErr
 	}
 	var server net.Conn
-	if server, t.serverErr = s.upstream.dialTunnel(s.closing, t.route); t.serverErr != nil {
+	if server, t.serverErr = s.upstream.dialTunnel(ctx, t.route); t.serverErr != nil {
 		return t.serverErr
 	}
 	if t.secure() {
@@ -109,7 +109,7 @@ func (s *Server) dial(t *tunnel) error {
 		config := s.upstream.tlsConfig(name)
 		config.ServerName = name
 		secure := tls.Client(server, config)
-		ctx, cancel := context.WithTimeout(s.closing, peerTimeout)
+		ctx, cancel := context.WithTimeout(ctx, peerTimeout)
 		defer cancel()
 		if t.serverErr = secure.HandshakeContext(ctx); t.serverErr != nil {
 			_ = server.Close()
@@ -141,7 +141,7 @@ func (s *Server) relay(t *tunnel, list listing) {
 		s.ledger.add(refused, t.route.authority)
 		return
 	}
-	if err := s.dial(t); err != nil {
+	if err := s.dial(s.closing, t); err != nil {
 		s.ledger.failed(t.host(), s.upstream.explain(t.route.authority, err))
 		return
 	}

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/net/http2"
 
-"retrylint/timeline"
+	"retrylint/timeline"
 )
 
 // sendRaw writes text to an address, and returns the connection with a reader of it.
@@ -59,7 +59,7 @@ func TestTargetsArriveAsSent(t *testing.T) {
 		_, answers := sendRaw(t, r.Address(), "GET "+plain.URL+target+" HTTP/1.1\r\nHost: x\r\n\r\n")
 		equal(t, "plain", readAnswer(t, answers).body, target)
 
-		conn := r.dialTLS(secure.Listener.Addr().String(), "", "http/1.1")
+		conn := r.dialTLS(secure.Listener.Addr().String(), "http/1.1")
 		fmt.Fprint(conn, "GET "+target+" HTTP/1.1\r\nHost: x\r\n\r\n")
 		equal(t, "in TLS", readAnswer(t, bufio.NewReader(conn)).body, target)
 	}

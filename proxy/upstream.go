@@ -31,7 +31,8 @@ type upstream struct {
 
 	mu         sync.Mutex
 	transports map[transportKey]*http.Transport
-	// wantCertificate has the names of the servers that asked for a client's.
+	// wantCertificate has the names of the servers that asked for a client's, and is
+	// false for those that then did without.
 	wantCertificate map[string]bool
 }
 
@@ -92,9 +93,21 @@ func (u *upstream) tlsConfig(name string) *tls.Config {
 	return &tls.Config{RootCAs: u.roots, GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		setBounded(&u.wantCertificate, name, true)
+		if _, known := u.wantCertificate[name]; !known {
+			setBounded(&u.wantCertificate, name, true)
+		}
 		return new(tls.Certificate), nil
 	}}
+}
+
+// waiveCertificate notes that a server has answered without one.
+func (u *upstream) waiveCertificate(authority string) {
+	name, _ := timeline.SplitHost(authority)
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.wantCertificate[name] {
+		u.wantCertificate[name] = false
+	}
 }
 
 func (u *upstream) askedForCertificate(authority string) bool {

@@ -19,7 +19,7 @@ var guarantees = map[timeline.InterceptMethod]string{
 }
 
 func interceptionNotices(i *timeline.Interception) []string {
-	if i == nil {
+	if i == nil || i.Method == "" {
 		return nil
 	}
 	notices := []string{"Intercepted with " + string(i.Method) + ": " + guarantees[i.Method]}
@@ -52,7 +52,7 @@ type jsonInterception struct {
 }
 
 func newJSONInterception(i *timeline.Interception) *jsonInterception {
-	if i == nil {
+	if i == nil || i.Method == "" {
 		return nil
 	}
 	return &jsonInterception{i.Method, inert(i.Fallback), inertAll(i.PassedThrough), inertAll(i.Relayed), inertAll(i.Refused), inertAll(i.Loopback)}

@@ -132,8 +132,8 @@ func TestResolversThatCheckTheirServerAreAnswered(t *testing.T) {
 		{name: "musl", needs: "musl-gcc", build: "musl-gcc -static -o resolve resolve.c", command: "./resolve"},
 		{name: "c-ares", needs: "node", command: `node -e 'dns.resolve4(process.argv[1], (error, found) => console.log(error ?? found[0]))'`},
 	} {
-		for name, without := range map[string]int{"": 0, " in Docker": unix.SYS_PIDFD_GETFD} {
-			t.Run(c.name+name, func(t *testing.T) {
+		for name, without := range map[string]int{"as usual": 0, "in Docker": unix.SYS_PIDFD_GETFD} {
+			t.Run(c.name+" "+name, func(t *testing.T) {
 				u := newUser(t)
 				u.prepare(c)
 				u.without = without

@@ -22,6 +22,8 @@ func TestOtherProtocolsAreRelayedOrRefused(t *testing.T) {
 		u.expect(r, "refused", r.Interception.Refused, "["+remote+":"+mailPort+"]")
 		u.expect(r, "arrivals", arrived(u.word), "[]")
 
+		// A proxy for HTTP is no way to a mail server.
+		u.env = append(u.env, "HTTPS_PROXY=http://127.0.0.1:1")
 		r = u.run(intercept + mail)
 		u.expect(r, "relayed", r.Interception.Relayed, "["+remote+":"+mailPort+"]")
 		u.expectText(r, "250 "+u.word)

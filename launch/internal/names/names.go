@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"os"
 	"strings"
 	"sync"
 
@@ -28,7 +29,8 @@ type Book struct {
 // Address returns the made-up address of a name.
 func (b *Book) Address(name string) netip.Addr {
 	name = strings.ToLower(strings.TrimSuffix(name, "."))
-	if name == "localhost" || strings.HasSuffix(name, ".localhost") {
+	// A server may bind to its own machine's name.
+	if own, _ := os.Hostname(); name == "localhost" || strings.HasSuffix(name, ".localhost") || strings.EqualFold(name, own) {
 		return netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	}
 	b.mu.Lock()
