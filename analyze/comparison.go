@@ -6,11 +6,14 @@ import (
 	"slices"
 )
 
-// A Comparison is one call that met a short throttle in a probe, set beside the
-// run in which nothing went wrong.
+// A Comparison is one call that met a fault in a probe, set beside the run in
+// which nothing went wrong.
 type Comparison struct {
-	// Attempts are in order, and the first was throttled.
-	Attempts []*attempt.Attempt
+	// Call is filled in by Compare.
+	*Call
+	// Once says that the control sent the request once and went on, so that it is no poll.
+	Once bool
+
 	// GotThrough says that the last was let through, and Emptied that it had lost
 	// its body by then.
 	GotThrough, Emptied bool
@@ -18,32 +21,31 @@ type Comparison struct {
 	Outlasted bool
 
 	// Failure says how the command failed after this call, if it works in the
-	// control: "exit status 1".
+	// control: "exit status 1". It and Lost are set only for a short throttle.
 	Failure string
 	// Lost says that the request succeeded in the control, and that here neither it
 	// nor anything in its place did. CarriedOn says that the command was still
 	// running then; otherwise it had exited 0.
 	Lost, CarriedOn bool
 
-	// Runs is how often the call was tried, since its waits were too short for one
-	// run to tell from noise. FlatRuns is how many showed no backoff, if most did.
-	Runs, FlatRuns int
+	// FlatRuns is how many runs together showed no backoff, where the waits were
+	// too short for one run to tell from noise.
+	FlatRuns int
 }
 
-// Retries pairs each attempt with the one before it.
-func (c *Comparison) Retries() []link.Retry {
-	var retries []link.Retry
-	for i, next := range c.Attempts[1:] {
-		retries = append(retries, link.Retry{After: c.Attempts[i], Next: next, Number: i + 2, Link: link.Inferred})
-	}
-	return retries
-}
-
-// Compare runs the rules that need a probe's comparison.
-func (a *Analyzer) Compare(c *Comparison) []Finding {
-	first := c.Attempts[0]
+// Compare runs the rules that need a probe's comparison on a call's attempts, of
+// which all but the last were refused.
+func (a *Analyzer) Compare(attempts []*attempt.Attempt, c *Comparison) []Finding {
+	first := attempts[0]
 	tuning := a.tuning(first)
-	call := &Call{Call: &link.Call{First: first, Retries: c.Retries(), Attempts: len(c.Attempts)}, Thresholds: tuning.Thresholds}
+	call := &Call{Call: &link.Call{First: first, Attempts: len(attempts)}, Thresholds: tuning.Thresholds}
+	for i, next := range attempts[1:] {
+		call.Retries = append(call.Retries, link.Retry{After: attempts[i], Next: next, Number: i + 2, Link: link.Inferred})
+		if attempts[i].Transient() {
+			call.Transient++
+		}
+	}
+	c.Call = call
 	var findings []Finding
 	for _, rule := range a.judge.rules {
 		level, chosen := tuning.Levels[rule.ID]

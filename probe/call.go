@@ -80,6 +80,17 @@ func (c *call) dueAt() time.Time {
 	return last.Answered.Time().Add(last.wait)
 }
 
+// showsItsPace reports whether a call that need not end has gone on for long
+// enough to be judged on its waits: many of them, or a few that have grown long.
+func (c *call) showsItsPace() bool {
+	const fewest, leastTime, longWait = 5, 6 * time.Second, 4 * time.Second
+	if len(c.attempts) < fewest || c.lasted() < leastTime {
+		return false
+	}
+	waits := c.waits()
+	return len(c.attempts) >= runaway || waits[len(waits)-1] >= max(longWait, 2*waits[0])
+}
+
 // obeyedInVain reports whether a retry was refused although it had waited out the hint.
 func (c *call) obeyedInVain() bool {
 	for i, next := range c.attempts[1:] {

@@ -1,184 +1,52 @@
 package probe
 
 import (
-	"net/url"
 	"slices"
-	"strings"
-	"time"
 
 	"retrylint/analyze"
+	"retrylint/analyze/attempt"
 	"retrylint/probe/scorecard"
-	"retrylint/probe/trial"
-	"retrylint/provider"
-	"retrylint/proxy/fault"
 )
 
-// A fate is what became of the work that a refused call was to do.
-type fate uint8
-
-const (
-	// unknown is a call that might still have come back.
-	unknown fate = iota
-	// delivered got through, and replaced had its work done by another request.
-	delivered
-	replaced
-	// abandoned is known not to have been done.
-	abandoned
-)
-
-func (r *run) fateOf(c *call) fate {
-	switch {
-	case c.through() && c.emptied():
-		return abandoned
-	case c.through() && c.guessed && r.fellShort(c):
-		return abandoned
-	case c.through():
-		return delivered
-	case r.rideable(c) && r.replaces(c):
-		return replaced
-	case r.ended() && (c.brief() || r.outcome.Stop == trial.NotStopped || r.failure() != "" || r.waitedOut(c)):
-		return abandoned
-	case r.rideable(c) && r.carriedOn(c):
-		return abandoned
-	}
-	return unknown
-}
-
-func (r *run) waitedOut(c *call) bool {
-	return r.outcome.Ended.After(c.last().Answered.Time().Add(c.last().wait))
-}
-
-// fellShort decides whether a request that differs from run to run was resent, or
-// only followed by the next: by how much arrived in all, or else by the pace.
-func (r *run) fellShort(c *call) bool {
-	first := c.first()
-	usual := r.control.byEndpoint[first.spot.endpoint]
-	if !first.write || c.last().held {
-		return false
-	}
-	if r.control.ending != scorecard.Succeeded || !r.ended() {
-		beat := pace(usual)
-		return c.last().BodySize < first.BodySize*3/2 && !slices.ContainsFunc(c.waits(), func(wait time.Duration) bool { return !keeps(wait, beat) })
-	}
-	arrived := func(requests []*request) (count, size int) {
-		for _, other := range requests {
-			if other.spot.endpoint == first.spot.endpoint && other.done() {
-				count, size = count+1, size+int(other.BodySize)
-			}
-		}
-		return count, size
-	}
-	count, size := arrived(r.requests)
-	usualCount, usualSize := arrived(usual)
-	return count < usualCount && size+int(first.BodySize)*3/4 <= usualSize
-}
-
-// replaces reports whether a later request did the call's work: a fallback, the
-// same items in other batches, or a poll's next round.
-func (r *run) replaces(c *call) bool {
-	first, control := c.first(), r.control
-	if !first.write && len(control.byKey[first.Request]) > 1 && (control.pollPace(first) > 0 || r.didEver(first)) {
-		return true
-	}
-	return slices.ContainsFunc(r.after(first), func(next *request) bool {
-		switch {
-		case !next.done():
-			return false
-		case control.sent(next):
-			return isNextRound(first, next) && pace(control.byEndpoint[first.spot.endpoint]) >= leastPace
-		case next.spot.endpoint == first.spot.endpoint:
-			return !next.held && (control.sent(first) || !first.write)
-		case r.scenario.Name == fault.Batch:
-			return true
-		case next.held:
-			// Beyond a held write, the control cannot say what is new.
-			return next.Path() == first.Path() || next.BodySize > 0 && next.BodySize == first.BodySize
-		}
-		return control.byEndpoint[next.spot.endpoint] == nil && next.write == first.write && next.Effect != provider.SignsIn &&
-			(next.channel == provider.Telemetry) == (first.channel == provider.Telemetry)
-	})
-}
-
-func (r *run) didEver(like *request) bool {
-	return slices.ContainsFunc(r.requests, func(other *request) bool { return other.Request == like.Request && other.done() })
-}
-
-// isNextRound recognises a read of the same resource that only counts on, as
-// against one that asks for another page or record.
-func isNextRound(first, next *request) bool {
-	if first.write || next.Resource != first.Resource {
-		return false
-	}
-	_, query, _ := strings.Cut(first.Target, "?")
-	_, nextQuery, _ := strings.Cut(next.Target, "?")
-	before, _ := url.ParseQuery(query)
-	after, _ := url.ParseQuery(nextQuery)
-	for name, values := range after {
-		if !slices.Equal(values, before[name]) && !slices.Contains(roundCounters, strings.ToLower(name)) {
-			return false
-		}
-	}
-	return query != nextQuery
-}
-
-var roundCounters = []string{"_", "attempt", "i", "n", "poll", "r", "round", "seq", "since", "t", "tick", "time", "ts"}
-
-// carriedOn reports whether a command that was stopped had left the call behind:
-// it had its time to come back, and did the next piece of work instead.
-func (r *run) carriedOn(c *call) bool {
-	last := c.last()
-	if r.outcome.Ended.Sub(c.dueAt()) < trial.QuietSpell {
-		return false
-	}
-	return slices.ContainsFunc(r.after(last), func(next *request) bool {
-		sameEndpoint := next.spot.endpoint == last.spot.endpoint
-		return next.held && !sameEndpoint || !r.control.finite() && sameEndpoint && next.done()
-	})
-}
-
-func (t *traffic) heldAt(endpoint string) bool {
-	return slices.ContainsFunc(t.requests, func(r *request) bool { return r.held && r.spot.endpoint == endpoint })
-}
-
-// compare judges the outcome of a run. A command that does not work in the control
-// has none to judge, but the votes on its backoff still count.
-func (q *inquiry) compare(r *run, votes map[*call]vote) (findings []analyze.Finding, crashed bool) {
-	var comparisons []*analyze.Comparison
+// compare judges the outcome of a run, and reports whether the command failed after
+// it had got through. One that does not work in the control has no outcome to judge.
+func (q *inquiry) compare(r *run, repeated map[*call]repeats) (findings []analyze.Finding, crashed bool) {
+	comparisons := make([]analyze.Comparison, len(r.calls))
 	var culprit *analyze.Comparison
-	excused := q.control.ending == scorecard.Failed
-	for _, c := range r.calls {
-		if !r.rideable(c) {
+	for i, c := range r.calls {
+		comparison := &comparisons[i]
+		if comparison.Once = q.control.sentOnce(c); repeated[c].flat() {
+			comparison.FlatRuns = len(repeated[c])
+		}
+		if !r.rideable(c) || q.control.ending == scorecard.Failed {
 			continue
 		}
-		fate := r.fateOf(c)
-		comparison := &analyze.Comparison{
-			GotThrough: fate != abandoned, Emptied: c.emptied(), Outlasted: r.outlasted(c, votes),
-			Lost:      fate == abandoned && r.failure() == "" && !excused && q.control.succeeded(c.first()),
-			CarriedOn: !r.ended(),
-		}
-		if v := votes[c]; v.flat() {
-			comparison.Runs, comparison.FlatRuns = v.runs, v.flatRuns
-		}
-		attempts := c.attempts
-		if c.guessed && fate == abandoned && (c.through() || r.failure() == "") {
-			attempts = attempts[:1] // The rest were its next calls.
-		}
-		for _, request := range attempts {
-			comparison.Attempts = append(comparison.Attempts, request.Attempt)
-		}
-		comparisons = append(comparisons, comparison)
+		comparison.GotThrough, comparison.Emptied, comparison.Outlasted = r.fateOf(c) != abandoned, c.emptied(), r.outlasted(c, repeated)
+		comparison.Lost, comparison.CarriedOn = !comparison.GotThrough && r.failure() == "" && q.control.succeeded(c.first()), !r.ended()
+		// A failure is put down to the last call that was given up, or else the last of all.
 		if culprit == nil || culprit.GotThrough || !comparison.GotThrough && !culprit.Outlasted {
 			culprit = comparison
 		}
 	}
-	if culprit != nil && !excused {
+	if culprit != nil {
 		culprit.Failure = r.failure()
 	}
-	// One finding stands for all the calls that an endpoint lost.
-	for _, comparison := range comparisons {
-		for _, finding := range r.analyzer.Compare(comparison) {
-			if !slices.ContainsFunc(findings, func(f analyze.Finding) bool { return f.Rule == finding.Rule && f.Endpoint == finding.Endpoint }) {
-				findings = append(findings, finding)
+	// One finding stands for all the calls at an endpoint.
+	known := slices.Clone(r.outcome.Result.Findings)
+	for i, c := range r.calls {
+		var attempts []*attempt.Attempt
+		for _, request := range c.attempts {
+			attempts = append(attempts, request.Attempt)
+		}
+		if c.guessed && comparisons[i].Lost {
+			attempts = attempts[:1] // The rest were its next calls.
+		}
+		for _, finding := range r.analyzer.Compare(attempts, &comparisons[i]) {
+			same := func(f analyze.Finding) bool {
+				return f.Rule == finding.Rule && f.Endpoint == finding.Endpoint && f.Confidence > analyze.Possible
+			}
+			if !slices.ContainsFunc(known, same) {
+				findings, known = append(findings, finding), append(known, finding)
 			}
 		}
 	}
@@ -186,7 +54,7 @@ func (q *inquiry) compare(r *run, votes map[*call]vote) (findings []analyze.Find
 }
 
 // outlasted reports whether the call was given up only after a fair wait.
-func (r *run) outlasted(c *call, votes map[*call]vote) bool {
+func (r *run) outlasted(c *call, repeated map[*call]repeats) bool {
 	switch {
 	case c.through() || len(c.attempts) == 1:
 		return false
@@ -195,9 +63,9 @@ func (r *run) outlasted(c *call, votes map[*call]vote) bool {
 	case c.first().wait > 0:
 		return c.obeyedInVain()
 	}
-	for voted, v := range votes {
-		if voted.first().spot == c.first().spot {
-			return !v.flat()
+	for other, waits := range repeated {
+		if other.first().spot == c.first().spot {
+			return !waits.flat()
 		}
 	}
 	return c.first().SDK.Jitters || c.longestWait() >= leastBackoff

@@ -131,6 +131,11 @@ func (c *control) suits(scenario fault.Scenario) bool {
 // sent reports whether the control has the same request.
 func (c *control) sent(r *request) bool { return len(c.byKey[r.Request]) > 0 }
 
+// sentOnce reports whether the control made the call once, and went on to its end.
+func (c *control) sentOnce(made *call) bool {
+	return c.finite() && c.ending != scorecard.Failed && len(c.byKey[made.first().Request]) == 1 && !made.overlaps
+}
+
 // succeeded reports whether the request worked in the control. One that differs
 // from run to run is taken for those at its endpoint.
 func (c *control) succeeded(r *request) bool {

@@ -39,7 +39,9 @@ type job struct {
 
 var programs = map[string]func(*job) error{
 	"sync": (*job).sync, "export": (*job).export, "poll": (*job).poll, "mirror": (*job).mirror, "serve": (*job).serve,
-	"get": func(j *job) error { return errorOf(j.call("GET", "/items", "")) },
+	"listen": (*job).listen,
+	"health": func(j *job) error { return errorOf(j.call("GET", "/health", "")) },
+	"get":    func(j *job) error { return errorOf(j.call("GET", "/items", "")) },
 	"once": func(j *job) error {
 		if err := os.Mkdir(j.bug, 0o700); err != nil {
 			return nil // The work has been done.
@@ -95,7 +97,7 @@ func (j *job) signIn() error {
 // export ships three batches, whose items differ from run to run.
 func (j *job) export() error {
 	var items []string
-	for range 3 {
+	for range map[bool]int{false: 3, true: 100}[j.bug == "drop-for-ever"] {
 		items = append(items, `"`+rand.Text()+`"`)
 		for range 3 {
 			body := `{"items":[` + strings.Join(items, ",") + `]}`
@@ -103,7 +105,7 @@ func (j *job) export() error {
 				body = `{"item":"` + rand.Text() + `"}`
 			}
 			status, _, _, _ := j.send("POST", "/events", body)
-			if status == http.StatusOK || j.bug == "drop" {
+			if status == http.StatusOK || strings.HasPrefix(j.bug, "drop") {
 				items = nil
 			}
 			if time.Sleep(1100 * time.Millisecond); status == http.StatusOK || j.bug != "rebuild" {
@@ -118,6 +120,25 @@ func (j *job) poll() error {
 	for range 3 {
 		_, _, _, _ = j.send("GET", "/items", "")
 		time.Sleep(1100 * time.Millisecond)
+	}
+	return nil
+}
+
+// listen opens an event stream again whenever it ends.
+func (j *job) listen() error {
+	for attempt := range 100 {
+		request, _ := http.NewRequest("GET", j.api+"/events", nil)
+		request.Header.Set("Accept", "text/event-stream")
+		response, err := j.transport.RoundTrip(request)
+		if err != nil {
+			return err
+		}
+		_, _ = io.Copy(io.Discard, response.Body)
+		response.Body.Close()
+		if j.bug == "storm" {
+			attempt = 0
+		}
+		time.Sleep(300 * time.Millisecond << attempt)
 	}
 	return nil
 }

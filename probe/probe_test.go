@@ -24,9 +24,12 @@ func TestVerdicts(t *testing.T) {
 		{sync + "retry-after,long-wait --jobs 2 --path /status", "sync", "cap", "1; retry-after pass; long-wait fail early-retry", "capped at 8"},
 		{sync + "retry-after --wait 1 --path /status --fake-writes", "sync", "empty", "1; retry-after fail dropped-request", "without the body"},
 
+		{sync + "unauthorized --path /items --fail-on warning", "sync", "sign-in-loop", "1; unauthorized fail", "auth-loop"},
+
 		{"probe --scenario retry-after,long-wait --jobs 2", "get", "patient", "0; retry-after pass; long-wait untested", "that it was watched, of 90 s"},
 		{"probe --scenario retry-after,long-wait --jobs 2", "get", "fixed", "1; retry-after pass; long-wait fail early-retry", "sleeps a fixed 3"},
 		{"probe --scenario retry-after,retry-after-date", "get", "no-dates", "1; retry-after pass; retry-after-date fail early-retry fails-on-throttle", "not as a date"},
+		{"probe --scenario sustained", "health", "loop-429", "1; sustained fail unbounded-retries", "/health"},
 		{"probe --scenario no-hint", "get", "twice", "1; no-hint fail fails-on-throttle", "no pause"},
 		{"probe --scenario no-hint", "get", "spin", "1; no-hint fail missing-backoff", ""},
 		{"probe --scenario no-hint", "get", "noise", "1; no-hint fail missing-backoff", ""},
@@ -42,6 +45,8 @@ func TestVerdicts(t *testing.T) {
 		{"probe --scenario retry-after,no-hint --wait 1 --jobs 2", "poll", "none", "0; retry-after pass; no-hint pass", ""},
 		{"probe --scenario retry-after --wait 1", "mirror", "none", "0; retry-after pass", "from a later request"},
 
+		{"probe --offline --scenario hang-up --timeout 10", "listen", "storm", "1; hang-up fail reconnect-storm", "/events"},
+
 		// Made-up pages are no use to the job, so only the wire is judged.
 		{"probe --offline --scenario retry-after --wait 1", "sync", "none", "3; retry-after pass", `  | \x3a:error:: no page`},
 		{"probe --offline --scenario too-large", "sync", "none", "3; too-large pass", `  | \x1b[2J`},
@@ -52,6 +57,20 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 	sideBySide(t, cases)
+}
+
+// A command that does not end takes its control's whole time.
+func TestServices(t *testing.T) {
+	testenv.Long(t)
+	sideBySide(t, map[string]func(*testing.T, *api){
+		"an exporter that drops a batch": func(t *testing.T, a *api) {
+			retrylint(t, a.command("probe --offline --scenario retry-after --wait 1 --timeout 20", "export", "drop-for-ever")...).
+				check(t, "1; retry-after fail dropped-request", "carried on")
+		},
+		"a stream that backs off": func(t *testing.T, a *api) {
+			retrylint(t, a.command("probe --offline --scenario hang-up", "listen", "none")...).check(t, "0; hang-up pass", "kept trying")
+		},
+	})
 }
 
 func TestWhatReachesTheAPI(t *testing.T) {

@@ -47,11 +47,11 @@ func (q *inquiry) try(scenario fault.Scenario, alone bool) (*row, error) {
 			return nil, err
 		}
 		w.runs = append(w.runs, r)
-		votes, crashed, err := q.judge(r, alone)
+		repeated, crashed, err := q.judge(r, alone)
 		if err != nil {
 			return nil, err
 		}
-		verdicts := q.verdictsOn(r, votes)
+		verdicts := q.verdictsOn(r, repeated)
 		w.suspect = w.suspect || crashed || len(verdicts) == 0 && scenario.Name != fault.RateLimit || len(r.requests) == 0
 		w.verdicts = append(w.verdicts, verdicts...)
 		pending = slices.DeleteFunc(slices.Clone(pending), func(t *target) bool {
@@ -68,7 +68,7 @@ func (q *inquiry) try(scenario fault.Scenario, alone bool) (*row, error) {
 }
 
 // judge completes a run's findings with those that need the control.
-func (q *inquiry) judge(r *run, alone bool) (votes map[*call]vote, crashed bool, err error) {
+func (q *inquiry) judge(r *run, alone bool) (repeated map[*call]repeats, crashed bool, err error) {
 	result := r.outcome.Result
 	if reason, advice := r.outcome.Blind(); len(r.requests) == 0 && alone && !r.wasHeld() {
 		q.stop(&halt{"The command sent requests in the control, and none when it was run again: it keeps state.", []string{keepsStateAdvice}, r.output})
@@ -76,18 +76,18 @@ func (q *inquiry) judge(r *run, alone bool) (votes map[*call]vote, crashed bool,
 		q.stop(&halt{reason, advice, r.output})
 	}
 	result.Drop(func(f *analyze.Finding) bool { return q.isPollAtItsPace(f, r) || q.isTheControls(f, r) })
-	if votes, err = q.holdVotes(r); err != nil || r.outcome.Stop == trial.Interrupted {
-		return votes, false, err
+	if repeated, err = q.repeatDoubtful(r); err != nil || r.outcome.Stop == trial.Interrupted {
+		return repeated, false, err
 	}
-	findings, crashed := q.compare(r, votes)
+	findings, crashed := q.compare(r, repeated)
 	if crashed && alone {
 		if works, err := q.worksAgain(); !works {
 			r.outcome.Stop = trial.Interrupted // Its outcome says nothing.
-			return votes, false, err
+			return repeated, false, err
 		}
 	}
 	result.Add(findings...)
-	return votes, crashed, nil
+	return repeated, crashed, nil
 }
 
 // isTheControls recognises a finding that owes nothing to the scenario.
@@ -122,6 +122,9 @@ func (q *inquiry) score(w *row) scorecard.Scenario {
 		s.Endpoints, s.Behaviour = endpointsOf(w.verdicts), w.verdicts[0].behaviour
 		if more := len(s.Endpoints) - 1; more > 0 {
 			s.Behaviour += "; passed at " + counted(more, "more endpoint")
+		}
+		if accepted := (analyze.Grounds{Findings: w.findings(), FailOn: q.FailOn}); accepted.Status() == analyze.Failed {
+			s.Behaviour += "; the fault is accepted"
 		}
 	case len(unseen) > 0:
 		s.Endpoints, s.Behaviour = endpointsOf(unseen), unseen[0].behaviour

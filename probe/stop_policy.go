@@ -101,14 +101,17 @@ func (w *watch) settled(now time.Time) bool {
 	first, failed := r.calls[0], !w.failedAt.IsZero()
 	switch {
 	case r.firstCallOnly:
-		return first.through() || now.Sub(first.dueAt()) > time.Second
+		return first.through() || now.Sub(first.dueAt()) > worstNoise
 	case w.endless, w.early && !first.brief(), failed && now.Sub(w.failedAt) > briefWait:
 		return true
 	case r.awaited >= enoughWindows && slices.ContainsFunc(r.calls, (*call).through):
 		return true
 	}
 	return slices.ContainsFunc(r.open, func(c *call) bool {
-		return !c.overlaps && len(c.attempts) >= w.enoughAttempts(c) && (failed || r.scenario.Course == fault.Lasting && (w.faulted || w.mayGoOn(c)))
+		if r.scenario.Course == fault.Lasting && w.mayGoOn(c) && !failed {
+			return c.showsItsPace()
+		}
+		return !c.overlaps && len(c.attempts) >= w.enoughAttempts(c) && (failed || r.scenario.Course == fault.Lasting && (w.faulted || w.control.sentOnce(c)))
 	}) || r.scenario.Course == fault.Lasting && !slices.ContainsFunc(r.targets, func(t *target) bool { return !w.gaveUpAt(r, t, now) })
 }
 
@@ -123,7 +126,7 @@ func (q *inquiry) enoughAttempts(c *call) int {
 
 // mayGoOn reports whether the call is of a kind that needs no limit.
 func (q *inquiry) mayGoOn(c *call) bool {
-	return c.first().channel != provider.Call || q.control.pollPace(c.first()) > 0
+	return c.first().Channel != provider.Call || q.control.pollPace(c.first()) > 0
 }
 
 // gaveUpAt reports whether the command left its first call at a target for good,

@@ -27,13 +27,12 @@ type request struct {
 	// lasting says that it opened a stream or socket that did not soon end.
 	lasting bool
 	write   bool
-	channel provider.Channel
 }
 
 // done reports whether it succeeded, or would have.
 func (r *request) done() bool { return !r.refused && (r.held || r.Succeeded()) }
 
-func (r *request) staysOpen() bool { return r.lasting && r.channel != provider.Call }
+func (r *request) staysOpen() bool { return r.lasting && r.Channel != provider.Call }
 
 // A spot is an endpoint and a call site, in a form that holds from run to run.
 type spot struct{ endpoint, site string }
@@ -86,10 +85,10 @@ func (t *traffic) observe(passage proxy.Passage) {
 		Attempt: a.Keep(), spot: spotOf(&exchange.Request, exchange.Code), held: passage.Held,
 		lasting: exchange.Response.Body.End == timeline.StillOpen,
 		refused: passage.Decision.Refuses(), wait: passage.Decision.Wait,
-		write: provider.MayWrite(&exchange.Request), channel: provider.ChannelOf(&exchange.Request),
+		write: provider.MayWrite(&exchange.Request),
 	}
 	if !r.write && provider.IsEventStream(exchange.Response.Header.Get("content-type")) || passage.Decision.HangUp {
-		r.channel = provider.Stream
+		r.Channel = provider.Stream
 	}
 
 	t.mu.Lock()
@@ -97,7 +96,7 @@ func (t *traffic) observe(passage proxy.Passage) {
 	t.requests, t.lastSeen = append(t.requests, r), time.Now()
 	t.signsIn = t.signsIn || provider.IsSignIn(&exchange.Request)
 	if _, known := t.samples[r.spot]; t.control == nil && !known && passage.Asked.Request != nil {
-		passage.Asked.Stream = r.channel == provider.Stream
+		passage.Asked.Stream = r.Channel == provider.Stream
 		t.samples[r.spot] = passage.Asked
 	}
 	if !r.refused && !t.spentAt.IsZero() {

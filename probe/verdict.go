@@ -19,7 +19,7 @@ type verdict struct {
 
 // verdictsOn leaves out the targets that the run did not reach, and those that it
 // cut short for the sake of another.
-func (q *inquiry) verdictsOn(r *run, votes map[*call]vote) []verdict {
+func (q *inquiry) verdictsOn(r *run, repeated map[*call]repeats) []verdict {
 	if r.scenario.Name == fault.RateLimit && len(r.calls) == 0 {
 		if r.awaited == 0 {
 			return nil
@@ -33,7 +33,7 @@ func (q *inquiry) verdictsOn(r *run, votes map[*call]vote) []verdict {
 			continue
 		}
 		v := q.verdictAt(r, t, calls)
-		if vote, held := votes[calls[0]]; held && !vote.flat() && !vote.backsOff() {
+		if waits := repeated[calls[0]]; waits != nil && !waits.flat() && !waits.backsOff() {
 			v.seen, v.behaviour = false, "its waits were too short to tell from the machine's noise"
 		}
 		if verdicts = append(verdicts, v); r.scenario.Name == fault.RateLimit {
@@ -71,7 +71,7 @@ func (q *inquiry) verdictAt(r *run, t *target, calls []*call) verdict {
 		v.seen, v.behaviour = r.rideable(c) || !c.emptied(), r.surrender(c)
 	case r.scenario.Course == fault.Lasting && (&watch{inquiry: q, run: r}).gaveUpAt(r, t, r.outcome.Ended):
 		v.behaviour = "gave up after " + counted(len(calls[0].attempts), "attempt") + ", and carried on"
-	case q.mayGoOn(c) && r.scenario.Course == fault.Lasting && len(c.attempts) >= runaway:
+	case q.mayGoOn(c) && r.scenario.Course == fault.Lasting && c.showsItsPace():
 		v.behaviour = r.persistence(c)
 	default:
 		// A fault that was found and accepted is seen, though it fails nothing.

@@ -32,7 +32,7 @@ func compareDroppedRequest(c *analyze.Comparison) *analyze.Violation {
 	if !c.Lost || c.Outlasted {
 		return nil
 	}
-	first, last := c.Attempts[0], c.Attempts[len(c.Attempts)-1]
+	first, last := c.First, c.Last()
 	ending, confidence := "exited 0", analyze.Certain
 	if c.CarriedOn {
 		ending, confidence = "carried on", analyze.Likely
@@ -42,13 +42,13 @@ func compareDroppedRequest(c *analyze.Comparison) *analyze.Violation {
 	case c.Emptied:
 		violation = blameAttempt(last, confidence, "Retried a %s without the body, and %s.", throttleOf(first), ending)
 		violation.Cause, violation.Fix = emptiedCause, emptyRetryBody.Fix
-	case len(c.Attempts) == 1:
+	case c.Attempts == 1:
 		violation = blameAttempt(first, confidence, "Never sent the request again after a %s, and %s.", throttleOf(first), ending)
 		violation.Cause = "the status is not checked, or its error is swallowed."
 	default:
 		violation = blameAttempt(last, confidence, "Dropped the request after %d attempts in %s, and %s.",
-			len(c.Attempts), duration(last.Sent.Sub(first.Sent)), ending)
-		violation.Cause = hasteOf(c.Retries())
+			c.Attempts, duration(last.Sent.Sub(first.Sent)), ending)
+		violation.Cause = hasteOf(c.Retries)
 	}
 	return violation
 }

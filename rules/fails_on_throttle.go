@@ -27,7 +27,7 @@ func compareFailsOnThrottle(c *analyze.Comparison) *analyze.Violation {
 	if c.Failure == "" || c.Outlasted {
 		return nil
 	}
-	first, last := c.Attempts[0], c.Attempts[len(c.Attempts)-1]
+	first, last := c.First, c.Last()
 	var violation *analyze.Violation
 	switch {
 	case c.Emptied:
@@ -37,13 +37,13 @@ func compareFailsOnThrottle(c *analyze.Comparison) *analyze.Violation {
 		violation = blameAttempt(last, analyze.Likely, "Got through after a %s, but then failed (%s).", throttleOf(first), c.Failure)
 		violation.Cause = "the path through the retry leaves something wrong, such as the first response still being used."
 		violation.Fix = "Read the command's output under probe --verbose, and handle a retry's response as a first one is handled."
-	case len(c.Attempts) == 1:
+	case c.Attempts == 1:
 		violation = blameAttempt(first, analyze.Certain, "Gave up at the first %s, and failed (%s).", throttleOf(first), c.Failure)
 	default:
 		violation = blameAttempt(last, analyze.Certain, "Used up its %d attempts in %s, and failed (%s).",
-			len(c.Attempts), duration(last.Sent.Sub(first.Sent)), c.Failure)
-		violation.Cause = hasteOf(c.Retries())
-		violation.Fix = fixesFor(c.Retries()).Hint
+			c.Attempts, duration(last.Sent.Sub(first.Sent)), c.Failure)
+		violation.Cause = hasteOf(c.Retries)
+		violation.Fix = fixesFor(c.Retries).Hint
 	}
 	return violation
 }

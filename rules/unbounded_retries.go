@@ -25,8 +25,9 @@ var unboundedRetries = &analyze.Rule{
     time.sleep(backoff(attempt))
 else:
     raise TimeoutError("gave up after 5 attempts")`,
-	Source: grpcRetries,
-	Check:  checkUnboundedRetries,
+	Source:  grpcRetries,
+	Check:   checkUnboundedRetries,
+	Compare: compareUnboundedRetries,
 }
 
 func checkUnboundedRetries(call *analyze.Call) *analyze.Violation {
