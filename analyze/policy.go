@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -31,7 +32,8 @@ type policy struct {
 }
 
 func (p *policy) observe(call *Call) {
-	if !call.First.InTrouble() {
+	// What follows a 401 may carry another token, and so seem another caller's.
+	if !call.First.InTrouble() || call.First.Status == http.StatusUnauthorized && call.Attempts == 1 {
 		return
 	}
 	p.known++

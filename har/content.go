@@ -18,6 +18,8 @@ type content struct {
 	plain []byte
 	// form is the params field as a URL-encoded form.
 	form []byte
+	// attachment names the file of an archive that holds the body instead.
+	attachment string
 	// size and wireSize are the content's size and the message's bodySize, or -1.
 	size, wireSize int64
 
@@ -48,6 +50,10 @@ func (c *content) read(json *jsonscan.Scanner) {
 			c.size = readSize(json)
 		case "encoding", "_encoding":
 			c.base64 = bytes.EqualFold(json.Text(), []byte("base64"))
+		case "_file":
+			c.attachment = string(json.Text())
+		case "_sha1":
+			c.attachment = attachmentFolder + string(json.Text())
 		case "_isBinary":
 			c.hex = readFlag(json)
 		case "_truncated":

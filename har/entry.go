@@ -3,6 +3,7 @@ package har
 import (
 	"bytes"
 	"cmp"
+	"io/fs"
 	"net/http"
 	"strings"
 	"time"
@@ -163,18 +164,25 @@ func (e *entry) readVersion(json *jsonscan.Scanner) {
 }
 
 // finish completes the exchange but for its times, once its URL is set.
-func (e *entry) finish(policy timeline.BodyPolicy) *timeline.Exchange {
+func (e *entry) finish(policy timeline.BodyPolicy, attachments fs.FS) *timeline.Exchange {
 	exchange := e.exchange
 	request, response := &exchange.Request, &exchange.Response
 	exchange.Outcome = e.outcome()
 	exchange.Connection = e.peer.connectionTo(request)
 
 	plan := policy.RequestBody(request)
-	request.Body = e.requestBody.ofRequest(request, plan)
+	var attached bool
+	if request.Body, attached = e.requestBody.recordAttachment(attachments, plan); !attached {
+		request.Body = e.requestBody.ofRequest(request, plan)
+	}
 	e.bodyTooLarge = e.requestBody.tooLargeFor(plan)
 	if response.Status != 0 {
 		plan = policy.ResponseBody(request, response)
-		response.Body = e.responseBody.ofResponse(request, response, plan)
+		if plan.Socket {
+			e.messages.readAttachment(attachments, e.responseBody.attachment)
+		} else if response.Body, attached = e.responseBody.recordAttachment(attachments, plan); !attached {
+			response.Body = e.responseBody.ofResponse(request, response, plan)
+		}
 		e.bodyTooLarge = e.bodyTooLarge || e.responseBody.tooLargeFor(plan)
 		if plan.Stream {
 			e.endStream(plan)

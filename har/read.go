@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -31,20 +32,24 @@ type Options struct {
 //
 // Input, parsing and the sink each have a goroutine, so they overlap.
 func Read(r io.Reader, opts Options, sink timeline.Sink) error {
+	return (&document{opts: opts}).deliver(r, (*document).read, sink)
+}
+
+// deliver passes on what a walk through the input finds.
+func (d *document) deliver(r io.Reader, walk func(*document) error, sink timeline.Sink) error {
 	input := readAhead(transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop)))
 	defer input.stop()
 
-	out := newOutbox()
-	doc := document{json: jsonscan.New(input.next), opts: opts, out: out}
+	d.json, d.out = jsonscan.New(input.next), newOutbox()
 	var err error
 	go func() {
-		defer out.close()
-		err = doc.read()
+		defer d.out.close()
+		err = walk(d)
 		if input.failed && errors.Is(err, ErrNotHAR) {
-			err = doc.json.Err()
+			err = d.json.Err()
 		}
 	}()
-	out.deliver(sink)
+	d.out.deliver(sink)
 	return err
 }
 
@@ -55,6 +60,9 @@ type document struct {
 	out  *outbox
 	// entry is reused, with its buffers.
 	entry entry
+	// attachments is set for an archive, and linesBefore counts its earlier logs.
+	attachments fs.FS
+	linesBefore int
 
 	sawLog, sawEntries bool
 }
@@ -129,7 +137,7 @@ func (d *document) addEntry(origin timeline.Origin) {
 	case e.headBytes > maxHeadBytes:
 		note(timeline.OverLimit, "a HAR entry has over 4 MiB of URL and headers")
 	default:
-		exchange := e.finish(d.opts.Policy)
+		exchange := e.finish(d.opts.Policy, d.attachments)
 		exchange.Origin = origin
 		d.out.addExchange(exchange, e.timing, e.headBytes)
 		if e.bodyTooLarge {

@@ -2,13 +2,12 @@ package har
 
 import (
 	"net/http"
-	"time"
 
 	"retrylint/har/internal/jsonscan"
 	"retrylint/timeline"
 )
 
-// messages sums up the _webSocketMessages of Chrome and mitmproxy.
+// messages sums up the _webSocketMessages of Chrome, Playwright and mitmproxy.
 type messages struct {
 	// received is the size of what the server sent.
 	received int64
@@ -16,27 +15,29 @@ type messages struct {
 }
 
 func (m *messages) read(json *jsonscan.Scanner) {
-	const latestSecond = 1 << 33
 	for range json.Elements() {
-		var size int
-		var fromServer bool
-		for key := range json.Members() {
-			switch string(key) {
-			case "type":
-				fromServer = string(json.Text()) == "receive"
-			case "data":
-				size = len(json.Text())
-			case "time":
-				if seconds, ok := json.Number(); ok && seconds > 0 && seconds < latestSecond {
-					m.last = max(m.last, timeline.Instant(seconds*float64(time.Second)))
-				}
-			default:
-				json.Skip()
-			}
+		m.readOne(json)
+	}
+}
+
+func (m *messages) readOne(json *jsonscan.Scanner) {
+	var size int
+	var fromServer bool
+	for key := range json.Members() {
+		switch string(key) {
+		case "type":
+			fromServer = string(json.Text()) == "receive"
+		case "data":
+			size = len(json.Text())
+		case "time":
+			// Chrome counts in seconds, and Playwright in milliseconds.
+			m.last = max(m.last, parseEpoch(string(json.Text())))
+		default:
+			json.Skip()
 		}
-		if fromServer {
-			m.received += int64(size)
-		}
+	}
+	if fromServer {
+		m.received += int64(size)
 	}
 }
 

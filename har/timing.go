@@ -113,7 +113,7 @@ func (t *timing) apply(e *timeline.Exchange, by exporter) {
 // applyToStream allows for exporters that do not wait for a stream's end.
 func (t *timing) applyToStream(e *timeline.Exchange, by exporter) {
 	e.Finished = max(e.Finished, t.lastMessage)
-	if t.receive == unknown && t.wait != unknown || t.isSocket && (by == firefox || by == mitmproxy) {
+	if t.receive == unknown && (t.wait != unknown || t.total <= 0) || t.isSocket && (by == firefox || by == mitmproxy) {
 		e.Response.Body.End = timeline.EndUnrecorded
 	}
 }

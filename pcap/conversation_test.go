@@ -105,6 +105,10 @@ func TestProtocolChanges(t *testing.T) {
 			server.send("HTTP/1.1 101 X\r\nUpgrade: websocket\r\n\r\n", reply(429, ""))
 			client.send(get("/b"))
 		}, "GET /ws 101"},
+		{"OpenVPN gets a note", func(_ *wire, client, server *peer) {
+			client.send("\x00\x0e\x38session!\x00\x00\x00\x00\x00")
+			server.send("\x00\x1a\x40" + strings.Repeat("x", 25))
+		}, "!undecoded"},
 		{"a tunnel used before it is granted", func(_ *wire, client, server *peer) {
 			client.send("CONNECT api.test:80 HTTP/1.1\r\n\r\n", get("/a"))
 			server.send("HTTP/1.1 200 Established\r\n\r\n", reply(429, ""))

@@ -82,6 +82,10 @@ func (d *dispatcher) packet(f *frame, upcoming []frame) {
 		d.note(timeline.Undecoded, fmt.Sprintf("a packet of link type %d", f.linkType))
 	case link.Opaque:
 		d.note(timeline.Undecoded, "a packet that IPsec, Wi-Fi or a tunnel hides")
+	case link.WireGuard:
+		d.note(timeline.Undecoded, stream.InWireGuard)
+	case link.OpenVPN:
+		d.note(timeline.Undecoded, stream.InOpenVPN)
 	case link.Malformed:
 		if !f.short {
 			d.note(timeline.Undecoded, "a packet with malformed headers")

@@ -55,6 +55,9 @@ func checkReconnectStorm(storm *loop.Loop) *analyze.Violation {
 	if cause == "" && storm.Last().Stream != nil && storm.Wait >= backoff.NearZero {
 		cause = "the wait is fixed, or is reset as soon as a connection opens."
 	}
+	if fix == "" && storm.Last().Outcome == timeline.Refused {
+		fix = "Double the wait after each failure to connect, with jitter and a cap."
+	}
 	violation.Cause, violation.Fix = cause, fix
 	return violation
 }

@@ -3,6 +3,8 @@ package attempt
 import (
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"retrylint/analyze/backoff"
 	"retrylint/provider"
 	"retrylint/timeline"
@@ -49,6 +51,11 @@ func (f *Facts) readChannel(exchange *timeline.Exchange) {
 	if end != timeline.NotWatched {
 		f.Stream = &Stream{provider.ReadStream(exchange), end, max(exchange.Finished.Sub(exchange.Sent), 0)}
 	}
+}
+
+// IsSavedGrant reports whether a sanitised exchange asked for a token.
+func IsSavedGrant(exchange *timeline.Exchange) bool {
+	return gjson.GetBytes(exchange.Saved, "grant").Exists()
 }
 
 // The stored names of these enumerations.

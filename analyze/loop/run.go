@@ -154,6 +154,9 @@ func (r run) jitteredWait() (wait time.Duration, found bool) {
 // multiplies reports whether each round has more openings than the one before.
 func (r run) multiplies() bool {
 	const fewestWaves, leastGrowth, fewestScattered = 4, 4, 20
+	if r.span() < time.Second {
+		return false // A busy machine makes such shapes out of a plain spin.
+	}
 	waves := r.waves()
 	if n := len(waves); n > fewestWaves {
 		waves = waves[:n-1] // The last may have been cut off.
@@ -174,7 +177,7 @@ func (r run) multiplies() bool {
 // longer wait than any inside a wave.
 func (r run) waves() []int {
 	waits := r.waits(1)
-	first := slices.IndexFunc(waits, func(wait time.Duration) bool { return wait >= backoff.NearZero })
+	first := slices.IndexFunc(waits, func(wait time.Duration) bool { return wait >= 3*backoff.NearZero })
 	if first < 0 {
 		return nil
 	}

@@ -16,7 +16,9 @@ const (
 	gentleWait = 10*time.Second - attempt.DefaultTolerance
 	// pollingWait is the shortest interval at which health checks usually come.
 	pollingWait = time.Second - 2*attempt.DefaultTolerance
-	// largestPool is the most sockets to one address that a page opens in turn and keeps.
+	// handshakeTime is about the most by which sockets that open in turn are apart.
+	handshakeTime = 200 * time.Millisecond
+	// largestPool is the most connections to one address that a program opens in a row because it needs them all.
 	largestPool = 20
 	// eventSourceWait is what EventSource waits until a server says otherwise; in Firefox it is 5 s.
 	eventSourceWait, firefoxWait = 3 * time.Second, 5 * time.Second
@@ -97,13 +99,13 @@ func keepsStreamsPace(first *attempt.Attempt, served provider.StreamReading, wai
 func mayBeNewRequests(openings run, kind Kind, wait time.Duration) bool {
 	interval := openings.span() / time.Duration(len(openings.attempts)-1)
 	usual := openings.attempts[0].Host.UsualInterval()
-	return kind == JitteredReconnects || wait >= pollingWait || usual > 0 && usual < 2*interval
+	inOneBurst := len(openings.attempts) <= largestPool && openings.span() < backoff.NearZero
+	return inOneBurst || kind == JitteredReconnects || wait >= pollingWait || usual > 0 && usual < 2*interval
 }
 
 // mayBeMeant reports whether the streams could each have done their job, or
 // been reopened at a pace that the server set out of our sight.
 func mayBeMeant(openings run, kind Kind, wait time.Duration) bool {
-	first := openings.attempts[0]
 	isOneOff := func(a *attempt.Attempt) bool {
 		return a.Stream != nil && (a.Stream.End == timeline.EndedByClient || a.Stream.Yield == provider.Plenty)
 	}
@@ -114,12 +116,9 @@ func mayBeMeant(openings run, kind Kind, wait time.Duration) bool {
 		}
 		return a.Stream.Yield == provider.UnknownYield
 	}
-	ofOthers := func(a *attempt.Attempt) bool { return sameOpening(a) != sameOpening(first) }
 	switch {
-	case openings.mostly(mayBeOpen) && openings.span() < timeline.StreamWatch && len(openings.attempts) <= largestPool:
+	case openings.mostly(mayBeOpen) && wait < handshakeTime && len(openings.attempts) <= largestPool:
 		return true
-	case kind == MultiplyingReconnects:
-		return openings.mostly(ofOthers) && openings.mostly(isOneOff)
 	case kind == SteadyReconnects && wait >= 4*backoff.NearZero && openings.count(hidesRetry) == len(openings.attempts):
 		return true
 	}

@@ -18,7 +18,8 @@ func newAnalyzeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "analyze FILE...",
 		Short: "Lint HAR files and packet captures",
-		Long: `Lint HAR, pcap and pcapng files, gzipped or not, or all of them in a directory.
+		Long: `Lint HAR, pcap and pcapng files, gzipped or not, Playwright traces, or all of
+them in a directory.
 Each capture is judged by itself; the pieces of tcpdump -C or -G are one capture.
 "-" is standard input; findings on a live pipe show as they happen, and Ctrl-C
 gives the full report.`,

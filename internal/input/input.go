@@ -3,6 +3,7 @@
 package input
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
@@ -44,6 +45,8 @@ type source struct {
 	close   func() error
 	// packets tells a packet capture from a HAR; live, a pipe from a file.
 	packets, live bool
+	// archive is set for a zip file, in place of content.
+	archive *zip.Reader
 	// next is set where the capture may go on in another file.
 	next func(pcap.Ending) (string, io.Reader)
 }
@@ -103,6 +106,9 @@ func (s *source) identify() error {
 	if s.packets = pcap.Detect(start); s.packets {
 		return nil
 	}
+	if bytes.HasPrefix(start, []byte(zipMagic)) {
+		return s.openArchive()
+	}
 	return wrongKind(start)
 }
 
@@ -121,6 +127,9 @@ func (s *source) peek() ([]byte, error) {
 // read feeds a source to a sink, and closes it.
 func (r *Reader) read(s *source, sink timeline.Sink) error {
 	defer func() { _ = s.close() }()
+	if s.archive != nil {
+		return har.ReadArchive(s.archive, har.Options{File: s.name, Policy: r.Policy}, sink)
+	}
 	if !s.packets {
 		return har.Read(s.content, har.Options{File: s.name, Policy: r.Policy}, sink)
 	}

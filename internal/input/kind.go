@@ -20,7 +20,6 @@ var otherKinds = sync.OnceValue(func() []kind {
 		{regexp.MustCompile(`\A(tcpdump: |listening on |reading from file |\s*(\d{4}-\d\d-\d\d )?[\d:]+\.\d+ .*\b(IP6?|ARP)\b)`),
 			"this is tcpdump's text output, not its packets; add -w - (as in: tcpdump -U -w - | retrylint analyze -)"},
 		{regexp.MustCompile(`\A\s*1\s+0\.0+\s`), "this is tshark's text output, not its packets; add -w -"},
-		{regexp.MustCompile(`\APK\x03\x04`), "this is a zip archive; unpack it and pass the HAR or capture inside"},
 		{regexp.MustCompile(`(?i)\A\W{0,4}\s*<(!doctype html|html|head|body)`), "this is an HTML page, not a capture; the download may have needed a sign-in"},
 		{regexp.MustCompile(`\A\W{0,4}\s*\{\s*"constants"\s*:`), "this is a Chrome netlog; save a HAR from the Network panel of the developer tools instead"},
 		{regexp.MustCompile(`(?m)\A(#.*\n)*(CLIENT|SERVER|EXPORTER)_[A-Z_0]+ [[:xdigit:]]{64}`), "this is a TLS key log; pass it with --keylog, beside the capture"},

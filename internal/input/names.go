@@ -43,13 +43,13 @@ func IsCaptureName(path string) bool {
 
 func capturesIn(directory string) (names []string, err error) {
 	err = fs.WalkDir(os.DirFS(directory), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && IsCaptureName(path) {
+		if err == nil && !entry.IsDir() && (IsCaptureName(path) || isTrace(filepath.Join(directory, path))) {
 			names = append(names, filepath.Join(directory, path))
 		}
 		return err
 	})
 	if err == nil && len(names) == 0 {
-		err = fmt.Errorf("%s: no %s file in this directory", directory, strings.Join(captureExtensions, ", "))
+		err = fmt.Errorf("%s: no %s file or Playwright trace in this directory", directory, strings.Join(captureExtensions, ", "))
 	}
 	return names, err
 }

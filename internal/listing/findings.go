@@ -35,6 +35,7 @@ func (s *Selection) Choose(exchanges Exchanges) Exchanges {
 	s.Sift(result)
 	wanted := evidenceOf(result.Findings, lastTo)
 	wanted.addLeadUps(result.Findings, exchanges)
+	wanted.addRefreshes(result.Findings, exchanges)
 	return func(yield func(*timeline.Exchange) bool) {
 		repeatsUntil := sharedByWorkers(result.Findings)
 		for exchange := range exchanges {

@@ -149,5 +149,5 @@ func (d *Decoder) decodeUDP(data []byte) (step, []byte) {
 		return next, payload
 	}
 	packet.Src.Port, packet.Dst.Port, packet.Payload = uint16(udp.SrcPort), uint16(udp.DstPort), udp.Payload
-	return d.settle(UDP)
+	return d.settle(hidingTunnel(udp))
 }

@@ -26,6 +26,9 @@ const (
 	UnknownLink
 	// Opaque is in a tunnel that is not decoded, such as IPsec.
 	Opaque
+	// WireGuard and OpenVPN are Opaque with a name.
+	WireGuard
+	OpenVPN
 )
 
 // Flags are the TCP control bits that matter to reassembly.

@@ -99,18 +99,25 @@ func TestDecode(t *testing.T) {
 
 func TestUnreadFramesSayWhy(t *testing.T) {
 	for frame, want := range map[string]Kind{
-		ether(0x806) + zeros(28):                                              Irrelevant,
-		ether(0x800) + inner[:30]:                                             Malformed,
-		ether(0x800) + ipv4(50, zeros(8)):                                     Opaque,
-		ether(0x800) + ipv4(137, "\x00\x00\x01\x00"+inner):                    Opaque,
-		ether(0x800) + ipv4(17, udp(6635, "\x00\x00\x01\x00"+inner)):          Opaque,
-		ether(0x8864) + zeros(6) + number(0x281) + "\x00\x00\x01\x00" + inner: Opaque,
-		ether(0x8864) + zeros(6) + "\x0f\x00" + number(0x800) + inner:         Opaque,
-		ether(0x800) + ipv4(115, zeros(8)):                                    Opaque,
-		ether(0x800) + ipv4(17, udp(1701, number(3)+zeros(8))):                Opaque,
-		ether(0x800) + ipv4(17, udp(1701, number(0xc802)+zeros(8))):           UDP,
-		ether(0x800) + ipv4(17, udp(4500, number(1)+zeros(8))):                Opaque,
-		ether(0x800) + ipv4(17, udp(4500, zeros(8))):                          UDP,
+		ether(0x806) + zeros(28):                                                                          Irrelevant,
+		ether(0x800) + inner[:30]:                                                                         Malformed,
+		ether(0x800) + ipv4(50, zeros(8)):                                                                 Opaque,
+		ether(0x800) + ipv4(137, "\x00\x00\x01\x00"+inner):                                                Opaque,
+		ether(0x800) + ipv4(17, udp(6635, "\x00\x00\x01\x00"+inner)):                                      Opaque,
+		ether(0x8864) + zeros(6) + number(0x281) + "\x00\x00\x01\x00" + inner:                             Opaque,
+		ether(0x8864) + zeros(6) + "\x0f\x00" + number(0x800) + inner:                                     Opaque,
+		ether(0x800) + ipv4(17, udp(41641, "\x04"+zeros(3)+"peer\x07"+zeros(39))):                         WireGuard,
+		ether(0x800) + ipv4(17, udp(51820, "\x04"+zeros(31))):                                             UDP,
+		ether(0x800) + ipv4(17, udp(53, "\x04"+zeros(4)+"\x01"+zeros(6)+"\x03api\x04test"+zeros(30))):     UDP,
+		ether(0x800) + ipv4(17, udp(1194, "\x30"+strings.Repeat("x", 60))):                                OpenVPN,
+		ether(0x800) + ipv4(17, udp(443, "\x48\x00\x00\x01"+number(0)+number(9)+strings.Repeat("x", 60))): OpenVPN,
+		ether(0x800) + ipv4(17, udp(443, "\x48"+strings.Repeat("x", 60))):                                 UDP,
+		ether(0x800) + ipv4(17, udp(3544, ipv6(24, 6, segment))):                                          Opaque,
+		ether(0x800) + ipv4(115, zeros(8)):                                                                Opaque,
+		ether(0x800) + ipv4(17, udp(1701, number(3)+zeros(8))):                                            Opaque,
+		ether(0x800) + ipv4(17, udp(1701, number(0xc802)+zeros(8))):                                       UDP,
+		ether(0x800) + ipv4(17, udp(4500, number(1)+zeros(8))):                                            Opaque,
+		ether(0x800) + ipv4(17, udp(4500, zeros(8))):                                                      UDP,
 	} {
 		var p Packet
 		if new(Decoder).Decode(layers.LinkTypeEthernet, []byte(frame), &p); p.Kind != want {

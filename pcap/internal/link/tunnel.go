@@ -22,8 +22,7 @@ const (
 // openTunnel returns the step for what a datagram carries, or nil if it is not
 // a tunnel's.
 func (d *Decoder) openTunnel(udp *layers.UDP) (step, []byte) {
-	uses := func(port layers.UDPPort) bool { return udp.SrcPort == port || udp.DstPort == port }
-	if uses(httpsPort) {
+	if uses(udp, httpsPort) {
 		// A NAT may give a QUIC client any port.
 		return nil, nil
 	}
@@ -52,9 +51,9 @@ func (d *Decoder) openTunnel(udp *layers.UDP) (step, []byte) {
 	}
 	// These two answer to whichever port the client used.
 	switch {
-	case uses(l2tpPort) && len(data) >= 6:
+	case uses(udp, l2tpPort) && len(data) >= 6:
 		return openL2TP(data)
-	case uses(ipsecPort) && len(data) >= 8 && binary.BigEndian.Uint32(data) != 0: // Zero marks a key exchange.
+	case uses(udp, ipsecPort) && len(data) >= 8 && binary.BigEndian.Uint32(data) != 0: // Zero marks a key exchange.
 		return (*Decoder).opaque, data
 	}
 	return nil, nil

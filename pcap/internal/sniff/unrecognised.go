@@ -18,6 +18,9 @@ func (s *sniffer) passOver(p piece) {
 	case s.isAdrift():
 		s.passOverAdrift(p)
 	case p.from == stream.Server && search.socksLeft > 0:
+	case p.from == stream.Client && opensOpenVPN(p.data):
+		search.conn.Note(timeline.Undecoded, stream.InOpenVPN, p.at)
+		s.handler, s.search = stream.Discard, nil
 	case p.from == stream.Server && len(search.greeting.data) < maxGreeting && (search.greeting.data != nil || http2.DetectSettings(p.data)):
 		search.greeting = piece{p.from, append(search.greeting.data, p.data...), p.at}
 	case p.from == stream.Client && search.socksLeft > 1:

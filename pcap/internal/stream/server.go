@@ -11,6 +11,12 @@ import (
 // maxServerNames bounds the servers whose names are remembered.
 const maxServerNames = 4096
 
+// The details of the notes on tunnels that are not read.
+const (
+	InWireGuard = "a WireGuard tunnel hides it; capture on the tunnel's own interface"
+	InOpenVPN   = "an OpenVPN tunnel hides it; capture on the tunnel's own interface"
+)
+
 // otherServices are the ports of common protocols other than HTTP: SSH, mail,
 // DNS, file sharing, databases and message queues.
 var otherServices = []uint16{22, 25, 53, 445, 1433, 2049, 3306, 5432, 5672, 6379, 9092, 11211, 27017}
