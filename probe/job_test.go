@@ -127,7 +127,7 @@ func (j *job) poll() error {
 // listen opens an event stream again whenever it ends.
 func (j *job) listen() error {
 	for attempt := range 100 {
-		request, _ := http.NewRequest("GET", j.api+"/events", nil)
+		request, _ := http.NewRequest(http.MethodGet, j.api+"/events", nil)
 		request.Header.Set("Accept", "text/event-stream")
 		response, err := j.transport.RoundTrip(request)
 		if err != nil {

@@ -68,9 +68,9 @@ func (w *watch) decide(m trial.Moment) trial.StopReason {
 // patience is how long a client may take to come back, beyond a short hint. It
 // covers the doubling of any wait that has been seen.
 func (w *watch) patience() time.Duration {
-	w.inquiry.mu.Lock()
-	defer w.inquiry.mu.Unlock()
-	return max(trial.QuietSpell, 2*max(w.inquiry.longestPause, w.run.longestPause())+time.Second)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return max(trial.QuietSpell, 2*max(w.longestPause, w.run.longestPause())+time.Second)
 }
 
 // overdueAt is when the last of the open calls has had its time to come back.

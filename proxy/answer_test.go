@@ -28,7 +28,8 @@ func (r *rig) isHeld(method, url, body string) bool {
 	}()
 	for r.HeldAt().IsZero() {
 		select {
-		case <-answered:
+		case err := <-answered:
+			r.t.Log("not held:", err)
 			return false
 		case <-time.After(time.Millisecond):
 		}
@@ -132,7 +133,7 @@ func TestResetDropsTheConnectionOnce(t *testing.T) {
 func TestAWebSocketMeetsOnlyAHangUp(t *testing.T) {
 	for scenario, want := range map[string]timeline.StreamEnd{"hang-up": timeline.EndedByServer, "outage": timeline.StillOpen} {
 		r := newRig(t, Options{Offline: true, Plan: planOf(t, scenario)})
-		request, _ := http.NewRequest("GET", "https://api.test/socket", nil)
+		request, _ := http.NewRequest(http.MethodGet, "https://api.test/socket", nil)
 		// The key and its answer are those of RFC 6455, section 1.3.
 		request.Header = http.Header{"Upgrade": {"websocket"}, "Connection": {"Upgrade"}, "Sec-Websocket-Key": {"dGhlIHNhbXBsZSBub25jZQ=="}}
 		response, err := r.transport.RoundTrip(request)

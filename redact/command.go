@@ -13,6 +13,8 @@ var (
 	longFlag    = regexp.MustCompile(`^--[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 	shortFlag   = regexp.MustCompile(`^-[A-Za-z]`)
 	variable    = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
+	shell       = regexp.MustCompile(`(^|/)(ba|da|z)?sh$`)
+	shellWord   = regexp.MustCompile(`(?s)(?:\\.|'[^']*'?|"(?:\\.|[^"])*"?|[^\s'"])+`)
 	webAddress  = regexp.MustCompile(`^(https?|wss?)://\S+$`)
 )
 
@@ -26,12 +28,23 @@ func Command(args []string, isFile func(string) bool) string {
 		word := harmless(arg, isFile)
 		if i == 0 && programName.MatchString(arg) {
 			word = Text(arg)
+		} else if i == 2 && shell.MatchString(args[0]) && args[1] == "-c" {
+			word = "'" + Command(shellWords(arg), isFile) + "'"
 		}
 		if n := len(words); word != withheld || n == 0 || words[n-1] != withheld {
 			words = append(words, word)
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// shellWords splits a script well enough that what is in quotes stays one word.
+func shellWords(script string) []string {
+	words := shellWord.FindAllString(script, -1)
+	for i, word := range words {
+		words[i] = strings.Trim(word, `'"`)
+	}
+	return words
 }
 
 func harmless(arg string, isFile func(string) bool) string {

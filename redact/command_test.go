@@ -20,6 +20,10 @@ func TestCommandShowsOnlyWhatIsHarmless(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
+	got := Command([]string{"sh", "-c", `curl -su 'admin:P --w' "https://a.test/x" && PW`}, nil)
+	if want := "sh -c 'curl -s... ... https://a.test/x ...'"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestOutputHidesWhatTheCommandWasGiven(t *testing.T) {
