@@ -19,6 +19,7 @@ const none = -1
 type arrival struct {
 	// Attempt is nil for a success that only the history remembers.
 	*attempt.Attempt
+	// end is a grain before the answer, so that no wait is negative.
 	start, end float64
 	// failed says that a retry may follow, and unanswered that nothing will.
 	failed, unanswered bool
@@ -38,12 +39,12 @@ func arrivalsOf(history []mark, attempts []*attempt.Attempt, carried map[*attemp
 	arrivals := make([]arrival, 0, len(history)+len(attempts))
 	for _, m := range history {
 		start := m.start.Sub(zero).Seconds()
-		arrivals = append(arrivals, arrival{start: start, end: start + float64(m.took), connection: m.connection, proven: none})
+		arrivals = append(arrivals, arrival{start: start, end: start + float64(m.took) - grain, connection: m.connection, proven: none})
 	}
 	for _, a := range attempts {
 		m := markOf(a)
 		arrivals = append(arrivals, arrival{
-			Attempt: a, start: m.start.Sub(zero).Seconds(), end: a.Answered.Sub(zero).Seconds(), connection: m.connection,
+			Attempt: a, start: m.start.Sub(zero).Seconds(), end: a.Answered.Sub(zero).Seconds() - grain, connection: m.connection,
 			failed: a.Failed() && !isLongPoll(a), unanswered: !a.Failed() && !a.Succeeded(), proven: none, carried: carried[a],
 		})
 	}
@@ -61,7 +62,7 @@ func (a *arrival) mayFollow(earlier *arrival) bool {
 		return false
 	}
 	challenged := earlier.failed && earlier.Status == http.StatusUnauthorized && earlier.Credential == 0 && a.LastSignedIn > earlier.Sent
-	return a.start >= earlier.end-grain && !challenged
+	return a.start >= earlier.end && !challenged
 }
 
 // numberRuns finds where a job gave up and later started over. Through an
@@ -88,7 +89,7 @@ func numberRuns(arrivals []arrival) {
 // overlap reports whether some arrivals were in flight together.
 func overlap(arrivals []arrival) bool {
 	for i := 1; i < len(arrivals); i++ {
-		if arrivals[i].start < arrivals[i-1].end-grain {
+		if arrivals[i].start < arrivals[i-1].end {
 			return true
 		}
 	}

@@ -4,23 +4,25 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
+
+	"retrylint/analyze/backoff"
 )
 
 // closeScores returns the hypotheses that cannot be ruled out, best first, and the
 // plain crowd whatever its score.
-// repeated is the share of the endpoint's requests that have several senders.
-func closeScores(arrivals []arrival, tolerance, repeated float64) (scorers []*scorer, crowd *scorer) {
+func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers []*scorer, crowd *scorer) {
 	first := race(arrivals, tolerance, hypotheses(arrivals, tolerance))
 	crowd = first[0]
 	var refined []hypothesis
 	for _, s := range first {
-		if h, learnt := s.refined(); learnt {
+		if h, learnt := s.refined(); learnt && (h.sleep != nil || h.pace != nil || !h.alone) {
 			refined = append(refined, h)
 		}
 	}
 	scorers = append(first, race(arrivals, tolerance, refined)...)
 	for _, s := range scorers {
-		s.score -= s.crowdCost(repeated)
+		s.score -= s.crowdCost(prior)
 	}
 	slices.SortStableFunc(scorers, func(a, b *scorer) int { return cmp.Compare(b.score, a.score) })
 	best := scorers[0].score
@@ -55,7 +57,7 @@ func race(arrivals []arrival, tolerance float64, hypotheses []hypothesis) []*sco
 // the cost of so many numbers.
 func (s *scorer) refined() (h hypothesis, learnt bool) {
 	h = s.hypothesis
-	h.learnt = &s.tallies
+	h.learnt, h.sleep = &s.tallies, s.narrowedSleep()
 	for _, row := range s.tallies {
 		for _, t := range row {
 			if t.trials >= enoughToLearn {
@@ -63,41 +65,79 @@ func (s *scorer) refined() (h hypothesis, learnt bool) {
 			}
 		}
 	}
-	return h, learnt
+	return h, learnt || h.sleep != s.sleep
+}
+
+// narrowedSleep fits the sleep to the links that it gave. Workers that fail in
+// waves blur the spike, since each is followed by all of the next wave.
+func (s *scorer) narrowedSleep() *Spike {
+	var waits []float64
+	for _, p := range s.progress {
+		if p.linked && p.motive == sleeps {
+			waits = append(waits, p.lastWait)
+		}
+	}
+	if len(waits) < leastChoices || s.sleep.to-s.sleep.from < 2*overhead {
+		return s.sleep
+	}
+	slices.Sort(waits)
+	narrow, quarter := *s.sleep, len(waits)/4
+	low, high := waits[quarter], waits[len(waits)-1-quarter]
+	narrow.from, narrow.to = max(low-(high-low)/2-grain, narrow.from), min(high+(high-low)/2+grain, narrow.to)
+	return &narrow
 }
 
 // crowdCost is the odds against several senders. Repeats of the request lower
 // them, and so do those of its neighbours, unless a pace accounts for them.
-func (s *scorer) crowdCost(repeated float64) float64 {
-	if s.alone && !s.strayed {
-		return 0
-	}
+func (s *scorer) crowdCost(prior senders) float64 {
+	odds := prior.odds
 	if s.pace != nil {
-		repeated = 0
+		odds = prior.amongPolls
 	}
-	return max(-math.Log(secondCaller+repeated)-repeatWeight*s.repeats, 0)
+	cost := max(-math.Log(odds)-repeatWeight*s.repeats, math.Log(secondCaller))
+	if s.alone {
+		return max(cost, 0) * count(s.strayed)
+	}
+	if s.sleep != nil {
+		cost += max(math.Log(prior.odds), 0)
+	}
+	return cost
 }
 
 // allObey reports whether the trouble is the first that is seen of the request,
-// and every failure can have a retry that waited for its hint. Such workers cannot
-// be ruled out, however regular their starts. A success during a wait is rare for
-// another worker, so then the retries have to come promptly.
+// and each call can have a retry that waited for its hint. Such workers cannot be
+// ruled out, however regular their starts. If one of them succeeded during
+// another's wait, or gave up, the retries have to come promptly. If they gave up
+// and make one steady beat, that is one client whose sleep divides the hint.
 func allObey(arrivals []arrival, tolerance float64) bool {
-	var deadlines []float64
+	type wait struct {
+		ends, prompt float64
+		first        bool
+	}
+	var waits []wait
+	var rests backoff.Schedule
 	var overlapped, lucky, late bool
-	for _, a := range arrivals {
-		if len(deadlines) > 0 && a.start >= deadlines[0]-tolerance {
-			deadlines, late = deadlines[1:], late || a.start > deadlines[0]+promptSlack.Seconds()
-		} else if len(deadlines) > 0 {
+	for i, a := range arrivals {
+		if a.failed != (a.Attempt != nil && a.StatesWait() && a.Failed()) || i == 0 && !a.failed {
+			return false
+		}
+		retry := len(waits) > 0 && a.start >= waits[0].ends
+		if retry {
+			waits, late = waits[1:], late || a.start > waits[0].prompt
+		} else if len(waits) > 0 {
 			overlapped, lucky = true, lucky || !a.failed
 		}
-		if a.failed && !a.StatesWait() {
-			return false
-		} else if a.failed {
-			deadline := a.end + a.Signal.Hint.Wait.Seconds()
-			at, _ := slices.BinarySearch(deadlines, deadline)
-			deadlines = slices.Insert(deadlines, at, deadline)
+		if a.failed {
+			w := wait{a.end + a.Signal.Hint.Wait.Seconds() - tolerance, a.end + a.Signal.Hint.Stated.Seconds() + stall, !retry}
+			at, _ := slices.BinarySearchFunc(waits, w, func(a, b wait) int { return cmp.Compare(a.ends, b.ends) })
+			waits = slices.Insert(waits, at, w)
+		}
+		if i > 0 {
+			rests = append(rests, time.Duration((a.start-arrivals[i-1].end)*float64(time.Second)))
 		}
 	}
-	return arrivals[0].failed && overlapped && len(deadlines) == 0 && (!lucky || !late)
+	if gaveUp := len(waits) > 0; !overlapped || (lucky || gaveUp) && late || gaveUp && (lucky || rests.Steady()) {
+		return false
+	}
+	return !slices.ContainsFunc(waits, func(w wait) bool { return w.first })
 }

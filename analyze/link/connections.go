@@ -39,9 +39,9 @@ func ownConnections(arrivals []arrival) bool {
 	var open []*arrival // the latest on each connection that is used again, by the age of the connection
 	for i := range arrivals {
 		a := &arrivals[i]
-		idle := slices.DeleteFunc(slices.Clone(open), func(b *arrival) bool { return b.end > a.start+grain })
+		idle := slices.DeleteFunc(slices.Clone(open), func(b *arrival) bool { return b.end > a.start })
 		at := slices.IndexFunc(open, func(b *arrival) bool { return b.connection == a.connection })
-		if len(idle) > 1 || len(idle) == 1 && at < 0 {
+		if opened := a.Attempt != nil && a.Issued < a.Sent; len(idle) > 1 && at >= 0 || len(idle) > 0 && at < 0 && opened {
 			byEnd := func(a, b *arrival) int { return cmp.Compare(a.end, b.end) }
 			choices++
 			latest += count(slices.MaxFunc(idle, byEnd).connection == a.connection)
@@ -62,7 +62,7 @@ func ownConnections(arrivals []arrival) bool {
 		}
 	}
 	ordered := latest > latestFirst*choices || longestIdle > longestIdleFirst*choices || oldest > oldestFirst*choices
-	return choices >= enoughToLearn && !ordered && kept >= keptConnections*failures && lent <= lentConnections*kept
+	return choices >= leastChoices && !ordered && kept >= keptConnections*failures && lent <= lentConnections*kept
 }
 
 func count(is bool) float64 {

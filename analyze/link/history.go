@@ -152,18 +152,23 @@ func (h *histories) before(failure *attempt.Attempt) []mark {
 	return own
 }
 
-// repeatedBeside returns the share of the other requests to a group's endpoint
-// that were soon repeated although nothing was wrong.
-func (h *histories) repeatedBeside(g *requestGroup) float64 {
-	index := g.attempts[0].Place.Index
-	if index >= len(h.endpoints) {
-		return 0
+// senders is the odds that a request has several, and what they would be if its
+// neighbours were polls.
+type senders struct{ odds, amongPolls float64 }
+
+// sendersOf goes by the other requests to a group's endpoint. Each that was soon
+// repeated although nothing was wrong is another chance for a coincidence.
+func (h *histories) sendersOf(g *requestGroup) senders {
+	first, endpoint := g.attempts[0], repetition{}
+	if first.Place.Index < len(h.endpoints) {
+		endpoint = h.endpoints[first.Place.Index]
 	}
-	endpoint := h.endpoints[index]
-	if len(g.history) > 1 {
-		endpoint.repeated--
+	amongPolls := secondCaller / min(1+endpoint.distinct/enoughToLearn, uniqueRequests)
+	if first.Body == attempt.RecordedBody {
+		amongPolls /= uniqueRequests
 	}
-	return max(endpoint.repeated, 0) / (endpoint.distinct + 1)
+	repeated := max(endpoint.repeated-count(len(g.history) > 1), 0)
+	return senders{amongPolls + repeated*repeated*repeated/(endpoint.distinct+1), amongPolls}
 }
 
 func keyOf(a *attempt.Attempt) uint64   { return attempt.Mix(a.Caller, a.Request) }

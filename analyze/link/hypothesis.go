@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // A hypothesis is one account of who sent the arrivals. Its zero value is a
@@ -12,10 +13,16 @@ type hypothesis struct {
 	// alone is one client, which has one call at a time. If it backsOff, it waits
 	// as it sees fit.
 	alone, backsOff bool
+	// neverRetries does not even wait out a hint.
+	neverRetries bool
 	// sleep is a fixed wait after failures, and pace the beat of pollers. A
 	// clocked pace runs from request to request, any other from each answer.
 	sleep, pace *Spike
 	clocked     bool
+	// sleeps is the most times that one call sleeps, or 0 for no limit.
+	sleeps int
+	// doubling is the bound of the backoff, if it has one.
+	doubling *doubling
 	// breaker is how long a circuit breaker keeps new calls back after a failure.
 	breaker *Spike
 
@@ -27,7 +34,7 @@ type hypothesis struct {
 }
 
 // depths are those that have a chance of their own.
-const depths = lateDepth + 1
+const depths = endlessDepth
 
 // A tally counts how often a motive could have led to a request, and did.
 type tally struct{ trials, hits float64 }
@@ -43,24 +50,34 @@ func hypotheses(arrivals []arrival, tolerance float64) []hypothesis {
 		}
 	}
 	all := []hypothesis{{}}
-	sleep := findSpike(arrivals, failures, func(a *arrival) (at, horizon float64) {
+	beforeHint := func(a *arrival) (at, horizon float64) {
 		return a.end, cmp.Or(max(a.Signal.Hint.Wait.Seconds()-tolerance, 0), longestWait)
-	})
-	if sleep != nil && len(failures) > 1 {
+	}
+	sleep := findSpike(arrivals, failures, reachOf(arrivals), beforeHint)
+	if sleep != nil && sleep.strength > 0 {
 		all = append(all, hypothesis{sleep: sleep, cost: sleep.cost})
 	}
 	if !overlap(arrivals) {
-		for _, h := range all {
-			h.alone = true
-			all = append(all, h)
+		all = append(all, hypothesis{alone: true, neverRetries: true}, hypothesis{alone: true, backsOff: true})
+		if own := findSpike(arrivals, failures, 1, beforeHint); own != nil && len(failures) > 1 {
+			all = append(all, hypothesis{alone: true, backsOff: true, sleep: own, cost: own.cost})
 		}
-		all = append(all, hypothesis{alone: true, backsOff: true})
 	}
 	unpaced := all
-	if sleep != nil && len(successes) > 1 && sleep.from > shortestPoll {
-		all = append(all, hypothesis{breaker: sleep, cost: sleep.cost})
+	if slices.ContainsFunc(failures, func(i int) bool { return arrivals[i].StatesWait() }) {
+		all = append(all, hypothesis{neverRetries: true})
 	}
-	for _, paced := range paces(arrivals, successes, failures) {
+	if sleep != nil && sleep.strength > 0 {
+		// One or two retries after a fixed wait are no loop, and chance may chain them.
+		all = append(all, hypothesis{sleep: sleep, cost: sleep.cost, sleeps: 1}, hypothesis{sleep: sleep, cost: sleep.cost, sleeps: 2})
+		if len(successes) > 1 && sleep.from > shortestPoll {
+			all = append(all, hypothesis{breaker: sleep})
+		}
+	}
+	if bound := fitDoubling(arrivals); bound != nil {
+		all = append(all, hypothesis{alone: true, backsOff: true, doubling: bound, cost: doublingCost})
+	}
+	for _, paced := range paces(arrivals, successes, sleep) {
 		for _, h := range unpaced {
 			h.pace, h.clocked, h.cost = paced.pace, paced.clocked, h.cost+paced.pace.cost
 			all = append(all, h)
@@ -69,23 +86,34 @@ func hypotheses(arrivals []arrival, tolerance float64) []hypothesis {
 	return all
 }
 
-// paces returns the beat at which successes are followed, and that of all
-// arrivals if some success keeps it too: a few rounds give only a rough idea.
-func paces(arrivals []arrival, successes, failures []int) (paced []hypothesis) {
-	if len(successes) == 0 || successes[0] == len(arrivals)-1 {
+// paces returns the beat at which successes are followed, and the sleep after
+// failures if successes keep that too.
+func paces(arrivals []arrival, successes []int, sleep *Spike) (paced []hypothesis) {
+	rest := findSpike(arrivals, successes, reachOf(arrivals), func(a *arrival) (at, horizon float64) { return a.end, longestWait })
+	if rest == nil {
 		return nil
 	}
-	for _, sources := range [][]int{successes, slices.Concat(successes, failures)} {
-		h := hypothesis{pace: findSpike(arrivals, sources, func(a *arrival) (at, horizon float64) { return a.end, longestWait })}
-		beat := findSpike(arrivals, sources, func(a *arrival) (at, horizon float64) { return a.start, longestWait })
-		if h.pace != nil && beat != nil && beat.strength > max(clockEdge*h.pace.strength, h.pace.strength+1) {
-			h.pace, h.clocked = beat, true
-		}
-		if h.pace != nil && h.pace.healthy {
-			paced = append(paced, h)
-		}
+	paced = append(paced, hypothesis{pace: rest})
+	beat := findSpike(arrivals, successes, reachOf(arrivals), func(a *arrival) (at, horizon float64) { return a.start, longestWait })
+	if beat != nil && beat.strength > max(clockEdge*rest.strength, rest.strength+1) {
+		paced[0] = hypothesis{pace: beat, clocked: true}
+	}
+	if sleep != nil && mostKeep(arrivals, successes, sleep) {
+		paced = append(paced, hypothesis{pace: sleep})
 	}
 	return paced
+}
+
+// mostKeep reports whether a lag follows some sources, and half of those whose time has come.
+func mostKeep(arrivals []arrival, sources []int, spike *Spike) bool {
+	var due, kept float64
+	for _, source := range sources {
+		from, later := arrivals[source].end, arrivals[source+1:]
+		if i := sort.Search(len(later), func(i int) bool { return later[i].start >= from+spike.from-overhead }); i < len(later) {
+			due, kept = due+1, kept+count(later[i].start <= from+spike.to+overhead)
+		}
+	}
+	return kept > 0 && 2*kept >= due
 }
 
 // isPoll tells a pace from a loop that goes as fast as it can.
@@ -94,10 +122,10 @@ func (h *hypothesis) isPoll() bool {
 }
 
 // offers returns the motives that could lead to a request after an arrival.
-func (h *hypothesis) offers(a *arrival) (offered [motives]bool) {
+func (h *hypothesis) offers(a *arrival, call *progress) (offered [motives]bool) {
 	hinted := a.failed && a.StatesWait()
-	offered[obeys] = hinted && (!h.alone || h.backsOff || h.sleep != nil)
-	offered[sleeps] = a.failed && h.sleep != nil
+	offered[obeys] = hinted && !h.neverRetries
+	offered[sleeps] = a.failed && h.sleep != nil && (h.sleeps == 0 || call.depth < h.sleeps)
 	offered[backsOff] = a.failed && h.backsOff
 	offered[polls] = h.pace != nil && !a.unanswered
 	return offered
@@ -105,12 +133,12 @@ func (h *hypothesis) offers(a *arrival) (offered [motives]bool) {
 
 // chances returns how likely each motive is to lead to a request after an arrival.
 func (h *hypothesis) chances(a *arrival, call *progress) (chances [motives]float64) {
-	offered, choices, sum := h.offers(a), 0.0, 0.0
+	offered, choices, sum := h.offers(a, call), 0.0, 0.0
 	for _, is := range offered {
 		choices += count(is)
 	}
 	total := retried
-	if call.depth >= lateDepth && call.motive != polls {
+	if call.depth >= lateDepth && call.depth < endlessDepth && call.motive != polls {
 		total = persists
 	}
 	for m := range motives {
@@ -150,7 +178,7 @@ func (h *hypothesis) expect(o *outlook, a *arrival, call *progress, tolerance fl
 		case sleeps:
 			o.afterSleep(h.sleep, 0, 1)
 		case backsOff:
-			o.afterBackoff(call)
+			o.afterBackoff(call, h.doubling)
 		default:
 			h.expectRound(o, a, call, tolerance)
 		}

@@ -52,7 +52,7 @@ func (l *Linker) incident(g *requestGroup, arrivals []arrival) *Incident {
 	tolerance := l.options.Tolerance(g.attempts[0])
 	numberRuns(arrivals)
 	proveByMarkers(arrivals, tolerance)
-	scorers, crowd := closeScores(arrivals, tolerance.Seconds(), l.histories.repeatedBeside(g))
+	scorers, crowd := closeScores(arrivals, tolerance.Seconds(), l.histories.sendersOf(g))
 
 	incident := &Incident{Sleep: scorers[0].sleep}
 	var distinct [][]tie
@@ -71,7 +71,7 @@ func (l *Linker) incident(g *requestGroup, arrivals []arrival) *Incident {
 		if t.parent == none || t.certainty == Proven {
 			continue
 		}
-		doubtful := scorers[0].progress[i].share < sureShare
+		doubtful := scorers[0].doubts(i)
 		if guessed = guessed || doubtful; doubtful || l.options.MayHide(arrivals[t.parent].Attempt, arrivals[i].Attempt) {
 			firm[i] = tie{parent: none}
 		}
@@ -88,6 +88,14 @@ func (l *Linker) incident(g *requestGroup, arrivals []arrival) *Incident {
 		incident.Rates = ratesOf(arrivals)
 	}
 	return incident
+}
+
+// doubts reports whether an arrival's link cannot stand alone. A pace that does
+// not stand out may excuse a crowd, but not accuse it, and one round may be
+// another poller's.
+func (s *scorer) doubts(i int) bool {
+	p := &s.progress[i]
+	return p.share < sureShare || p.motive == polls && !s.alone && (s.pace.strength <= 0 || !s.arrivals[max(s.progress[p.parent].parent, 0)].failed)
 }
 
 // adopt adds the ties of another reading that contradict none. A request that

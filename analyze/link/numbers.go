@@ -19,15 +19,21 @@ const (
 	// secondCaller is the chance that a request which was never seen to repeat
 	// has two senders. It passes the margin, so a lone early retry is an error.
 	secondCaller = 2e-4
+	// uniqueRequests divides that for a request with a body, and again at an
+	// endpoint whose many requests are all different.
+	uniqueRequests = 10
 	// repeatWeight is taken off that cost by each irregular repeat of a success,
 	// so that a script's few repeats do not make a crowd, and six do.
 	repeatWeight = 1.5
 	// soonRepeated is a gap short enough for another sender to fall into a wait.
 	soonRepeated = 10 * time.Second
 	// retried is the chance that a failure is followed up, and persists the same
-	// from lateDepth on, where most libraries have stopped.
-	retried, persists = 0.9, 0.5
-	lateDepth         = 7
+	// from lateDepth to endlessDepth, where libraries stop. So a call that goes on
+	// spends its head start over a second caller, and has to look like one client.
+	retried, persists       = 0.9, 0.25
+	lateDepth, endlessDepth = 5, 10
+	// doublingCost is for choosing a base, a cap and a spread, each within a fifth.
+	doublingCost = 7
 	// habit is the chance that a call waits in the same way as it did last time.
 	habit = 0.8
 	// certainty is the most that is ever believed of a follower.
@@ -43,6 +49,8 @@ const (
 	// keep theirs in three of four; workers that back off alike take turns by
 	// chance, and of two workers either is the oldest half the time.
 	latestFirst, longestIdleFirst, oldestFirst = 0.4, 0.85, 0.65
+	// leastChoices is how many it takes to tell.
+	leastChoices = 7
 	// A worker follows at least keptConnections of its failures up on its own
 	// connection, and lends that only when it gives a call up.
 	keptConnections, lentConnections = 0.6, 0.15
@@ -82,7 +90,7 @@ const (
 	// abandonedAfter is when a marked call that has not come back never will.
 	abandonedAfter = time.Minute
 	// queueTurn is how soon a browser's queued request takes a freed connection.
-	queueTurn = 0.005
+	queueTurn = 0.005 + grain
 )
 
 // The shapes of a wait, as the chances of nested windows.
@@ -114,9 +122,12 @@ const (
 	widestSpike = 0.9
 	// spikeWidths is how many doublings of grain are tried.
 	spikeWidths = 15
+	// clumping is how far above its expectation a count may lie with no cause,
+	// since real traffic is burstier than chance.
+	clumping = 1.5
 	// harmonic is how much of the strongest spike a shorter lag needs to be taken
 	// for its cause, since a beat also shows at each multiple.
-	harmonic = 0.75
+	harmonic = 0.63
 	// clockEdge is how much stronger a clock's beat must be than a rest's to win a tie.
 	clockEdge = 1.15
 )
@@ -147,9 +158,9 @@ const (
 	// MaxTogether is the most calls that are compared with one another.
 	MaxTogether = 64
 	// maxCandidates is how many failures an arrival is held against.
-	maxCandidates = 32
-	// maxLags and maxSources bound the search for a spike.
-	maxLags, maxSources = 1 << 12, 96
+	maxCandidates = 64
+	// A spike is sought after maxSources arrivals, among those that come next.
+	maxSources, leastReach, mostReach = 96, 32, 256
 	// A hypothesis that is hopeless behind after a lap of arrivals is dropped.
 	lap, hopeless = 128, 60
 	// keptRetries is how much of each end of an endless call is kept.

@@ -26,7 +26,7 @@ func (p *progress) row(m motive) int {
 	if m == polls {
 		return 0
 	}
-	return min(p.depth, lateDepth)
+	return min(p.depth, depths-1)
 }
 
 // after returns the progress of the call's next attempt.
@@ -114,7 +114,7 @@ func (s *scorer) advance(to int) {
 		if s.alone {
 			s.newCalls.last, s.awake = a.end, s.awake[:0]
 		}
-		if !a.claimed && s.offers(a) != [motives]bool{} {
+		if !a.claimed && s.offers(a, &s.progress[i]) != [motives]bool{} {
 			s.awake = append(s.awake, i)
 		}
 	}
@@ -164,6 +164,9 @@ func (s *scorer) explain(i int) {
 			best, most, bestMotive = at, rate, motive(slices.Index(p.density[:], slices.Max(p.density[:])))
 		}
 	}
+	if s.alone && most > 0 && s.arrivals[i-1].failed {
+		fresh = 0 // when one client sends a failed request again, that is a retry
+	}
 	total += fresh
 	s.score += math.Log(total)
 	for _, p := range suspects {
@@ -172,10 +175,6 @@ func (s *scorer) explain(i int) {
 		}
 	}
 
-	// When one client sends a failed request again, that is a retry.
-	if s.alone && most > 0 && s.arrivals[i-1].failed {
-		total, fresh = most, 0
-	}
 	if most <= fresh {
 		s.score += math.Log(quiet)
 		s.newCalls.add(a.start, density, steady)
@@ -246,7 +245,7 @@ func (s *scorer) retire(parent int, p *prospect) {
 	if p.never < p.pending {
 		seen = (1 - p.pending) / (1 - p.never)
 	}
-	for m, offered := range s.offers(a) {
+	for m, offered := range s.offers(a, &s.progress[parent]) {
 		if offered {
 			s.tallies[s.progress[parent].row(motive(m))][m].trials += seen
 		}

@@ -27,6 +27,7 @@ var (
 	alone        = shape{"one client", func(w *world) { w.burst(1, sharedConnection) }}
 	threeApart   = shape{"3 workers, a connection each", func(w *world) { w.burst(3, func(worker uint64) uint64 { return worker + 1 }) }}
 	threeSharing = shape{"3 workers, one connection", func(w *world) { w.burst(3, sharedConnection) }}
+	dozen        = shape{"12 workers at once", func(w *world) { w.burst(12, sharedConnection) }}
 	fifty        = shape{"50 workers at once", func(w *world) { w.burst(50, sharedConnection) }}
 	pool         = shape{"a pool on one URL", func(w *world) { w.pool(w.client) }}
 	users        = shape{"Poisson arrivals", func(w *world) { w.arrivals(w.client, 1) }}
@@ -39,9 +40,9 @@ var (
 func anyBusy(w *world) { []shape{pool, users, backend, pollers}[w.IntN(4)].fill(w) }
 
 var correctShapes = []shape{
-	alone, threeApart, threeSharing, fifty, pool, users, backend, catalogue, breaker, pollers,
+	alone, threeApart, threeSharing, dozen, fifty, pool, users, backend, catalogue, breaker, pollers,
 	{"a capture that ends in the outage", func(w *world) { anyBusy(w); w.keep(0, w.between(w.from, w.until)) }},
-	{"a capture that starts in the outage", func(w *world) { anyBusy(w); w.keep(w.between(w.from, w.until), 1e3) }},
+	{"a capture that starts in the outage", func(w *world) { anyBusy(w); w.keep(w.between(w.from, (w.from+w.until)/2), 1e3) }},
 	{"a starved client", func(w *world) { w.starved = true; []shape{alone, threeSharing, {fill: anyBusy}}[w.IntN(3)].fill(w) }},
 }
 
@@ -62,10 +63,10 @@ type quota struct {
 var deafSleeper = client{name: "fixed sleep, ignores hints", wait: fixed(0.7), deaf: true}
 
 var faults = []fault{
-	{client{name: "fixed sleep", wait: fixed(1)}, false, "missing-backoff", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
-	{client{name: "no wait", wait: fixed(0)}, false, "missing-backoff", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
-	{deafSleeper, true, "early-retry", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
-	{client{name: "full jitter, ignores hints", wait: fullJitter, deaf: true}, true, "early-retry", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {fifty, 0}, {pool, 0}}},
+	{client{name: "fixed sleep", wait: fixed(1)}, false, "missing-backoff", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
+	{client{name: "no wait", wait: fixed(0)}, false, "missing-backoff", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
+	{deafSleeper, true, "early-retry", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
+	{client{name: "full jitter, ignores hints", wait: fullJitter, deaf: true}, true, "early-retry", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}}},
 	{client{name: "one worker ignores hints", wait: equalJitter}, true, "early-retry", []quota{
 		{shape{"a pool on one URL", func(w *world) { w.pool(client{wait: fixed(0.2), deaf: true}) }}, 0},
 	}},

@@ -2,6 +2,7 @@ package link
 
 import (
 	"math"
+	"slices"
 
 	"retrylint/provider"
 )
@@ -60,9 +61,9 @@ func (o *outlook) add(from, to, chance float64, anyScale bool) {
 
 // afterHint adds the waits of a client that obeys.
 func (o *outlook) afterHint(hint *provider.Hint, tolerance, part float64) {
-	least := hint.Wait.Seconds() - tolerance
+	least := hint.Wait.Seconds() + grain - tolerance
 	stated := max(hint.Stated, hint.Wait).Seconds()
-	o.add(least+tolerance-overhead, stated+2*overhead, part*exact, false)
+	o.add(least+max(tolerance-overhead, 0), stated+2*overhead, part*exact, false)
 	o.add(least, stated*1.25+1, part*near, false)
 	o.add(least, stated+longestWait, part*far, true)
 }
@@ -76,7 +77,12 @@ func (o *outlook) afterSleep(spike *Spike, elapsed, part float64) {
 }
 
 // afterBackoff adds the waits of the client's own choosing, given those so far.
-func (o *outlook) afterBackoff(call *progress) {
+func (o *outlook) afterBackoff(call *progress, bound *doubling) {
+	if bound != nil {
+		most := bound.at(call.depth)
+		o.add(bound.least*most, most, 1, false)
+		return
+	}
 	if call.depth == 0 {
 		o.add(0, usualFirstWait, 1-strays, true)
 		o.add(usualFirstWait, longestWait, strays, true)
@@ -92,4 +98,31 @@ func (o *outlook) afterBackoff(call *progress) {
 	// One immediate retry comes before many schedules.
 	o.add(call.longest/2, max(steepest*longest, 10*stall), growing*leaps, true)
 	o.add(0, min(max(steepest*longest, usualFirstWait), longestWait), strays, true)
+}
+
+// A doubling is the usual backoff with jitter: each wait is drawn below a bound
+// that doubles up to a cap, and above the least part of that bound.
+type doubling struct{ base, limit, least float64 }
+
+func (d *doubling) at(depth int) float64 { return min(math.Ldexp(d.base, min(depth, 64)), d.limit) }
+
+// fitDoubling returns the tightest doubling around the waits of one long call,
+// or nil if the arrivals cannot be that.
+func fitDoubling(arrivals []arrival) *doubling {
+	first := slices.IndexFunc(arrivals, func(a arrival) bool { return a.failed })
+	var waits []float64
+	for i := max(first, 0); i+1 < len(arrivals) && arrivals[i].failed; i++ {
+		waits = append(waits, arrivals[i+1].start-arrivals[i].end)
+	}
+	if len(waits) < lateDepth || overlap(arrivals) {
+		return nil
+	}
+	d := &doubling{least: 1, limit: slices.Max(waits) + overhead}
+	for depth, wait := range waits {
+		d.base = max(d.base, math.Ldexp(wait+overhead, -min(depth, 64)))
+	}
+	for depth, wait := range waits {
+		d.least = min(d.least, wait/d.at(depth)*0.9)
+	}
+	return d
 }

@@ -132,7 +132,11 @@ func (w *world) inOutage(_ int, at float64) bool { return w.down(at) }
 func (w *world) burst(workers uint64, connectionOf func(worker uint64) uint64) {
 	spread, succeeds := []float64{0.02, 0.5, 3}[w.IntN(3)], w.IntN(2) == 0
 	for worker := range workers {
+		first := len(w.exchanges)
 		w.call(w.client, "/a", connectionOf(worker), w.between(0, spread), func(n int, _ float64) bool { return n+1 < w.attempts || !succeeds })
+		if connectionOf(worker) != connectionOf(worker+1) {
+			w.exchanges[first].Issued -= timeline.Instant(time.Millisecond) // it connects first
+		}
 	}
 }
 
@@ -149,7 +153,7 @@ func (w *world) pool(first client) {
 
 // arrivals is users who come at random, each for one of so many requests.
 func (w *world) arrivals(c client, targets int) {
-	rate := math.Exp(w.between(math.Log(2), math.Log(40))) * math.Sqrt(float64(targets))
+	rate := math.Exp(w.between(math.Log(2), math.Log(40))) * math.Cbrt(float64(targets))
 	for at := 0.0; at < w.until+3; at += w.ExpFloat64() / rate {
 		w.call(c, "/a/"+strconv.Itoa(int(math.Pow(float64(targets), w.Float64()))), 0, at, w.inOutage)
 	}
