@@ -95,8 +95,8 @@ func (i *Interceptor) CallSite(request timeline.Sending) *timeline.CodeLocation 
 	return i.hooks.CallSite(request)
 }
 
-// Rejected reports whether a hook saw the client at a port find fault with a certificate.
-func (i *Interceptor) Rejected(port uint16) bool { return i.hooks != nil && i.hooks.Rejected(port) }
+// Rejected reports whether a hook saw the certificate of a name fail its check.
+func (i *Interceptor) Rejected(name string) bool { return i.hooks != nil && i.hooks.Rejected(name) }
 
 // Method returns the method in force and, if that was a second choice, why.
 func (i *Interceptor) Method() (method timeline.InterceptMethod, fallback string) {

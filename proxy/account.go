@@ -38,8 +38,7 @@ type Account struct {
 type listing uint8
 
 const (
-	requested listing = iota
-	distrusting
+	distrusting listing = iota
 	silent
 	outOfScope
 	passedThrough
@@ -56,6 +55,7 @@ const (
 type ledger struct {
 	mu          sync.Mutex
 	lists       [listings]map[string]bool
+	requested   map[tlsClient]bool
 	failures    map[string]string
 	held        []Held
 	heldAt      time.Time
@@ -66,6 +66,15 @@ func (l *ledger) add(list listing, host string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	setBounded(&l.lists[list], host, true)
+}
+
+// met notes a TLS client that sent a request, or that hung up at once instead.
+// Node and asyncio reject a certificate in that way. But so does a pool drop a
+// spare connection, so it counts only for a client that never sends one.
+func (l *ledger) met(client tlsClient, requested bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	setBounded(&l.requested, client, requested || l.requested[client])
 }
 
 func (l *ledger) failed(host, cause string) {
@@ -86,9 +95,15 @@ func setBounded[K comparable, V any](all *map[K]V, key K, value V) {
 func (l *ledger) account() Account {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	for client, requested := range l.requested {
+		if !requested {
+			setBounded(&l.lists[distrusting], client.host, true)
+		}
+		delete(l.lists[silent], client.host)
+	}
 	account := Account{
 		Distrusting: l.sorted(distrusting),
-		Silent:      slices.DeleteFunc(l.sorted(silent), func(host string) bool { return l.lists[requested][host] || l.lists[distrusting][host] }),
+		Silent:      l.sorted(silent),
 		OutOfScope:  l.sorted(outOfScope, passedThrough),
 		Unread: timeline.Interception{
 			PassedThrough: l.sorted(passedThrough), Loopback: l.sorted(loopback),

@@ -117,21 +117,18 @@ func TestAClientsOwnProxyIsStillUsed(t *testing.T) {
 	equal(t, "recorded", r.exchanges[0].Request.URL(), "http://localhost:1/a|b")
 }
 
-func TestASpareConnectionIsNoRejection(t *testing.T) {
-	arrived, release := make(chan bool), make(chan bool)
-	origin, options := newOrigin(t, func(http.ResponseWriter, *http.Request) { arrived <- true; <-release })
-	r := newRig(t, options)
-	address := origin.Listener.Addr().String()
-	busy := r.dialTLS(address, "http/1.1")
-	fmt.Fprint(busy, "GET / HTTP/1.1\r\nHost: "+address+"\r\n\r\n")
-	<-arrived
-	spare := r.dialTLS(address, "http/1.1")
-	_ = spare.CloseWrite()
-	_, _ = io.ReadAll(spare)
-	close(release)
-	readAnswer(t, bufio.NewReader(busy))
-	account := r.finish()
-	equal(t, "suspected", fmt.Sprint(account.Distrusting, account.Silent), "[] []")
+func TestAHangUpIsARejectionUnlessThatClientSendsRequests(t *testing.T) {
+	// The protocols that they offer tell these clients apart.
+	for protocols, rejected := range map[string]bool{"http/1.1": false, "h2 http/1.1": true} {
+		r := newRig(t, Options{Offline: true})
+		unused := r.dialTLS("127.0.0.1:1", strings.Fields(protocols)...)
+		_ = unused.CloseWrite()
+		_, _ = io.ReadAll(unused)
+		used := r.dialTLS("127.0.0.1:1", "http/1.1")
+		fmt.Fprint(used, "GET / HTTP/1.1\r\nHost: api.test\r\n\r\n")
+		readAnswer(t, bufio.NewReader(used))
+		equal(t, protocols, r.finish().Distrusting != nil, rejected)
+	}
 }
 
 func TestClassify(t *testing.T) {

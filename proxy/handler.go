@@ -52,10 +52,6 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "retrylint is a proxy: name it in HTTPS_PROXY, or start it with --target.", http.StatusBadRequest)
 		return
 	}
-	if client := connectionOf(r).tlsClient; client != (tlsClient{}) {
-		s.activity.change(client, 1, s.recorder.now())
-		defer func() { s.activity.change(client, -1, s.recorder.now()) }()
-	}
 	t.serve()
 }
 

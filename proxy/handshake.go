@@ -120,17 +120,15 @@ func (s *Server) noteFailedHandshake(t *tunnel, err error) {
 	}
 }
 
-// noteUnused judges a client that hung up with neither an alert nor a request.
-// Node and asyncio reject a certificate in that way. But so does a pool drop a
-// spare connection, which it opened while it had a request under way.
+// noteUnused is for a client that hung up with neither an alert nor a request.
 func (s *Server) noteUnused(t *tunnel, promptly bool) {
-	witness := s.options.Witness
-	switch {
-	case witness != nil && witness.Rejected(t.port):
+	name, _ := timeline.SplitHost(t.route.authority)
+	switch witness := s.options.Witness; {
+	case witness != nil && witness.Rejected(name):
 		s.ledger.add(distrusting, t.host())
 	case s.stopping.Load():
-	case promptly && !s.activity.busySince(t.tlsClient, t.opened):
-		s.ledger.add(distrusting, t.host())
+	case promptly:
+		s.ledger.met(t.tlsClient, false)
 	default:
 		s.ledger.add(silent, t.host())
 	}

@@ -85,7 +85,7 @@ func (t *transaction) place() (watched, passes bool) {
 		watched, passes = s.scope.Watches(host), s.passes(host, t.route, conn.diverted)
 	}
 	if conn.secure() {
-		s.ledger.add(requested, conn.tlsClient.host)
+		s.ledger.met(conn.tlsClient, true)
 	}
 	switch {
 	case passes:

@@ -77,8 +77,8 @@ type Options struct {
 type Witness interface {
 	// CallSite returns the code that sent a request, or nil.
 	CallSite(timeline.Sending) *timeline.CodeLocation
-	// Rejected reports whether the client at a port found fault with a certificate.
-	Rejected(port uint16) bool
+	// Rejected reports whether a client found fault with the certificate of a name or address.
+	Rejected(name string) bool
 }
 
 // A Server is a running proxy.
@@ -90,7 +90,6 @@ type Server struct {
 	player    *replay.Player
 	ledger    ledger
 	scope     *scope.Scope
-	activity  activity
 
 	listener net.Listener
 	// opened hands intercepted tunnels back to the HTTP server.

@@ -152,6 +152,16 @@ func TestManyConnectionsUnderAStormOfSignals(t *testing.T) {
 	u.expect(r, "exchanges", r.Summary.Exchanges, 1200)
 }
 
+func TestSpareConnectionsAreNoRejection(t *testing.T) {
+	testenv.Long(t)
+	u := newUser(t)
+	u.prepare(goClient)
+	for range 5 {
+		r := u.run("--offline --scenario none -- ./client https://api.example.com/$WORD burst")
+		u.expect(r, "exit code", r.code, 0)
+	}
+}
+
 func TestOnlineTrafficIsForwarded(t *testing.T) {
 	for intercept, c := range map[string]client{"auto": curl, "hooks": python("http_client", "")} {
 		t.Run(intercept, func(t *testing.T) {
@@ -180,11 +190,10 @@ func TestProbeUsesTheSameMethod(t *testing.T) {
 }
 
 func TestARejectedCertificateIsNotHiddenByAnotherClient(t *testing.T) {
-	const trusting = "curl -sS https://api.example.com/$WORD"
 	for _, c := range []client{
-		{name: "curl", needs: "curl", command: trusting + "; curl -sS --cacert $0"},
+		{name: "curl", needs: "curl", command: "curl -sS https://api.example.com/$WORD; curl -sS --cacert $0"},
 		{name: "node", needs: "node", command: "node client.mjs pinned"},
-		{name: "asyncio", needs: "curl python3:aiohttp", command: trusting + "; python3 client.py pinned"},
+		{name: "asyncio", needs: "python3:aiohttp", command: "python3 client.py pinned"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			u := newUser(t)

@@ -3,6 +3,8 @@ package endtoend
 import (
 	"strings"
 	"testing"
+
+	"retrylint/internal/testenv"
 )
 
 func forEachRedirection(t *testing.T, test func(u *user, intercept string)) {
@@ -128,4 +130,22 @@ func TestAProgramThatHidesItsMemoryIsRefusedAndNamed(t *testing.T) {
 	u.expect(r, "exit code", r.code, 3)
 	u.expectText(r, "The connections of python3 were refused")
 	u.expect(r, "arrivals", arrived(u.word), "[]")
+}
+
+func TestARetryThatWithholdsItsBodyIsAFinding(t *testing.T) {
+	u := newUser(t)
+	u.needs("python3")
+	r := u.run("--offline --scenario no-hint -- python3 client.py spent_file https://api.example.com/$WORD")
+	u.expectText(r, `"rule": "empty-retry-body"`)
+}
+
+func TestNpmKeepsItsOwnCAFileAndTrustsOurs(t *testing.T) {
+	testenv.Long(t)
+	u := newUser(t)
+	u.needs("npm")
+	u.write(".npmrc", "update-notifier=false\nfetch-retries=0\ncafile="+originCertificate()+"\n")
+	u.env = append(u.env, "SSL_CERT_FILE=", "NODE_EXTRA_CA_CERTS=")
+	r := u.run("--host api.example.com -- sh -c 'for host in api other; do npm view --registry https://$host.example.com $WORD; done'")
+	u.expect(r, "throttled", r.Summary.Throttled, 1)
+	u.expect(r, "arrivals at the other host", len(arrived(u.word)), 1)
 }

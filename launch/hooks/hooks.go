@@ -76,8 +76,8 @@ func (h *Hooks) CallSite(request timeline.Sending) *timeline.CodeLocation {
 	return h.notes.take(request)
 }
 
-// Rejected reports whether the client at a port found fault with a certificate.
-func (h *Hooks) Rejected(port uint16) bool { return h.notes.takeRejection(port) }
+// Rejected reports whether a hook saw the certificate of a name fail its check.
+func (h *Hooks) Rejected(name string) bool { return h.notes.wasRejected(name) }
 
 // Close leaves the folder to its owner.
 func (h *Hooks) Close() {

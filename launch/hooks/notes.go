@@ -28,19 +28,20 @@ const (
 //
 //	local port, method, length of the target, retrier, test, then file, line and column of each frame
 //
-// The method "rejected" is no request, but a certificate that failed its check.
+// or "rejected" and the name of a server whose certificate failed its check.
 type notes struct {
 	file *os.File
 	// roots are the spellings of the working directory.
 	roots []string
 
-	mu      sync.Mutex
-	reader  *bufio.Reader
-	partial string
-	offset  int
-	waiting map[noteKey][]*timeline.CodeLocation
-	count   int
-	known   map[string]*timeline.CodeLocation
+	mu       sync.Mutex
+	reader   *bufio.Reader
+	partial  string
+	offset   int
+	waiting  map[noteKey][]*timeline.CodeLocation
+	count    int
+	known    map[string]*timeline.CodeLocation
+	rejected map[string]bool
 }
 
 // A noteKey finds a request without holding its target, which may be a secret.
@@ -55,7 +56,7 @@ func openNotes(path string) (*notes, error) {
 	resolved, _ := filepath.EvalSymlinks(root)
 	return &notes{
 		file: file, roots: []string{root, resolved}, reader: bufio.NewReader(file),
-		waiting: map[noteKey][]*timeline.CodeLocation{}, known: map[string]*timeline.CodeLocation{},
+		waiting: map[noteKey][]*timeline.CodeLocation{}, known: map[string]*timeline.CodeLocation{}, rejected: map[string]bool{},
 	}, nil
 }
 
@@ -79,14 +80,11 @@ func (n *notes) take(request timeline.Sending) *timeline.CodeLocation {
 	return queue[taken-1]
 }
 
-func (n *notes) takeRejection(port uint16) bool {
+func (n *notes) wasRejected(name string) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.readNew()
-	key := noteKey{strconv.Itoa(int(port)), "rejected", "0"}
-	_, noted := n.waiting[key]
-	delete(n.waiting, key)
-	return noted
+	return n.rejected[name]
 }
 
 func (n *notes) readNew() {
@@ -108,6 +106,9 @@ func (n *notes) readNew() {
 
 func (n *notes) add(line string) {
 	fields := strings.SplitN(line, "\t", 4)
+	if len(fields) == 2 && fields[0] == "rejected" && len(n.rejected) < maxKnown {
+		n.rejected[strings.ToLower(fields[1])] = true
+	}
 	if len(fields) < 4 {
 		return
 	}

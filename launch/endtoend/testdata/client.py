@@ -111,6 +111,7 @@ async def pinned():
     import aiohttp
 
     async with aiohttp.ClientSession() as session:
+        await session.get(url)
         await session.get(url, ssl=ssl.create_default_context(cafile=os.environ["PINNED"]))
 
 
@@ -129,6 +130,18 @@ def polled_first():
         connection = http.client.HTTPConnection(parts.netloc)
         connection.sock = ssl.create_default_context().wrap_socket(sock, server_hostname=parts.hostname)
         connection.request("POST", target, "{}", JSON)
+        connection.getresponse().read()
+
+
+def spent_file():
+    """Retries with a file that the first attempt has used up."""
+    import http.client
+    import io
+
+    body = io.BytesIO(b"{}")
+    for _ in range(2):
+        connection = http.client.HTTPSConnection(parts.netloc, timeout=30)
+        connection.request("PUT", target, body, {**JSON, "Content-Length": "2"})
         connection.getresponse().read()
 
 

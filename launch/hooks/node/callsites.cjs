@@ -68,6 +68,13 @@ function callSite() {
   return ["", currentTest(), ...ownFrames()];
 }
 
+/** @param {unknown[]} fields */
+function writeNote(fields) {
+  const line = fields.map((field) => String(field).replace(/[\t\n]/g, " ")).join("\t") + "\n";
+  // @ts-expect-error The flag may be a number.
+  appendFileSync(notes, line, { flag: constants.O_WRONLY | constants.O_APPEND });
+}
+
 /**
  * Writes a note once the socket has its port, which is before the request leaves.
  * @param {Socket} socket
@@ -78,9 +85,7 @@ function callSite() {
 function note(socket, method, target, site) {
   const write = quiet(() => {
     const path = target.replace(/^\w+:\/\/[^/]*/, ""); // A proxy is sent the whole URL.
-    const fields = [socket.localPort, method, path.length, ...site].map((field) => String(field).replace(/[\t\n]/g, " "));
-    // @ts-expect-error The flag may be a number.
-    appendFileSync(notes, fields.join("\t") + "\n", { flag: constants.O_WRONLY | constants.O_APPEND });
+    writeNote([socket.localPort, method, path.length, ...site]);
   });
   if (method === "CONNECT") return;
   if (socket.localPort) write();
@@ -107,11 +112,11 @@ function watchUndici() {
 }
 
 /**
- * Has `observe` called with what a function returns, and with its arguments.
+ * Has `observe` called with what a function returns.
  * @template Result
  * @param {object} owner
  * @param {string} name
- * @param {(result: Result, args: unknown[]) => void} observe
+ * @param {(result: Result) => void} observe
  */
 function after(owner, name, observe) {
   const safely = quiet(observe);
@@ -119,7 +124,7 @@ function after(owner, name, observe) {
   const handler = {
     apply(real, self, args) {
       const result = Reflect.apply(real, self, args);
-      safely(result, args);
+      safely(result);
       return result;
     },
   };
@@ -152,7 +157,11 @@ function watchHTTP2() {
 // Node hangs up on a certificate that it distrusts without a word, as it would on a spare connection.
 function watchTLS() {
   after(require("tls"), "connect", (/** @type {import("tls").TLSSocket} */ socket) => {
-    socket.prependOnceListener("secure", quiet(() => Reflect.get(socket, "ssl").verifyError() && note(socket, "rejected", "", [""])));
+    const check = () => {
+      const name = Reflect.get(socket, "servername") || Reflect.get(socket, "_host") || socket.remoteAddress;
+      if (Reflect.get(socket, "_rejectUnauthorized") && Reflect.get(socket, "ssl").verifyError()) writeNote(["rejected", name]);
+    };
+    socket.prependOnceListener("secure", quiet(check));
   });
 }
 

@@ -22,6 +22,7 @@ def install() -> None:
         return
     retrylint_frames.install()
     after_import("http.client", _patch_http_client)
+    after_import("ssl", _patch_ssl)
     after_import("aiohttp.http_writer", _patch_aiohttp)
     for package in ("httpcore", "httpcore2"):
         for module, name in (("http11", "HTTP11Connection"), ("http2", "HTTP2Connection")):
@@ -35,6 +36,10 @@ def _note(address: tuple[str, int], method: str, target: str) -> None:
     fields: list[object] = [address[1], method, len(target), _retrier(), test]
     for file, line in retrylint_frames.own_frames():
         fields += [file, line, 0]
+    _write(fields)
+
+
+def _write(fields: list[object]) -> None:
     note = "\t".join(str(field).replace("\t", " ").replace("\n", " ") for field in fields) + "\n"
     notes = os.open(_NOTES, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
     try:
@@ -77,6 +82,20 @@ def _patch_http_client(module: Any) -> None:
 
     replace(module.HTTPConnection, "putrequest", putrequest)
     replace(module.HTTPConnection, "send", send)
+
+
+def _patch_ssl(module: Any) -> None:
+    """asyncio hangs up on a certificate that it distrusts without a word, as it would on a spare connection."""
+    real_do_handshake = module.SSLObject.do_handshake
+
+    def do_handshake(self: Any) -> object:
+        try:
+            return real_do_handshake(self)
+        except module.SSLCertVerificationError:
+            quietly(_write, ["rejected", self.server_hostname])
+            raise
+
+    replace(module.SSLObject, "do_handshake", do_handshake)
 
 
 def _patch_aiohttp(module: Any) -> None:

@@ -1,5 +1,6 @@
-// This posts twice to a URL through a transport of its own. With "storm" after
-// the URL, 600 such pairs open new connections while signals rain on them.
+// This posts twice to a URL through a transport of its own. With "burst" after
+// the URL, workers race to open connections, of which HTTP/2 keeps one. With
+// "storm", they open 1,200 while signals rain on them.
 package main
 
 import (
@@ -12,7 +13,8 @@ import (
 )
 
 func main() {
-	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	mode := os.Args[len(os.Args)-1]
+	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: mode == "storm"}}
 	post := func(times int) {
 		for range times {
 			response, err := client.Post(os.Args[1], "application/json", strings.NewReader("{}"))
@@ -22,20 +24,24 @@ func main() {
 			response.Body.Close()
 		}
 	}
-	switch len(os.Args) {
-	case 2:
-		post(2)
-	case 3:
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	switch {
+	case mode == "burst":
+		for range 60 {
+			workers.Go(func() { post(1) })
+		}
+	case mode == "storm":
 		go func() {
 			// Each collection pre-empts every thread with a signal.
 			for range 100000 {
 				runtime.GC()
 			}
 		}()
-		var workers sync.WaitGroup
 		for range 20 {
 			workers.Go(func() { post(60) })
 		}
-		workers.Wait()
+	case len(os.Args) > 1:
+		post(2)
 	}
 }
