@@ -12,7 +12,13 @@ import (
 // closeScores returns the hypotheses that cannot be ruled out, best first, and the
 // plain crowd whatever its score.
 func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers []*scorer, crowd *scorer) {
-	first := race(arrivals, tolerance, hypotheses(arrivals, tolerance))
+	obedient := allObey(arrivals, tolerance)
+	if !obedient && prior.odds <= secondCaller && isShortCall(arrivals) {
+		return race(arrivals, tolerance, []hypothesis{{alone: true, backsOff: true}}), nil
+	}
+	all := hypotheses(arrivals, tolerance)
+	all[0].standing = obedient
+	first := race(arrivals, tolerance, all)
 	crowd = first[0]
 	var refined []hypothesis
 	for _, s := range first {
@@ -26,14 +32,21 @@ func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers 
 	}
 	slices.SortStableFunc(scorers, func(a, b *scorer) int { return cmp.Compare(b.score, a.score) })
 	best := scorers[0].score
-	return slices.DeleteFunc(scorers, func(s *scorer) bool { return s.score < best-margin && (s != crowd || !allObey(arrivals, tolerance)) }), crowd
+	return slices.DeleteFunc(scorers, func(s *scorer) bool { return s.score < best-margin && !s.standing }), crowd
+}
+
+// isShortCall reports whether a few arrivals come in turn, each after a failure.
+// Nothing in them can outweigh the odds against a second caller.
+func isShortCall(arrivals []arrival) bool {
+	last := len(arrivals) - 1
+	return last <= lateDepth && !overlap(arrivals) && !slices.ContainsFunc(arrivals[:last], func(a arrival) bool { return !a.failed })
 }
 
 // race scores hypotheses side by side, and drops those that fall far behind.
 func race(arrivals []arrival, tolerance float64, hypotheses []hypothesis) []*scorer {
 	scorers := make([]*scorer, len(hypotheses))
 	for i, h := range hypotheses {
-		scorers[i] = &scorer{hypothesis: h, arrivals: arrivals, tolerance: tolerance, score: -h.cost}
+		scorers[i] = &scorer{hypothesis: h, arrivals: arrivals, tolerance: tolerance, score: -h.cost, progress: make([]progress, 0, len(arrivals))}
 	}
 	for to := lap; ; to += lap {
 		best := math.Inf(-1)
@@ -45,7 +58,7 @@ func race(arrivals []arrival, tolerance float64, hypotheses []hypothesis) []*sco
 			break
 		}
 		// A first guess at the chances may be far off, so each gets its second try.
-		scorers = slices.DeleteFunc(scorers, func(s *scorer) bool { return s != scorers[0] && s.score < best-hopeless-float64(to)/2 })
+		scorers = slices.DeleteFunc(scorers, func(s *scorer) bool { return s != scorers[0] && !s.standing && s.score < best-hopeless-float64(to)/2 })
 	}
 	for _, s := range scorers {
 		s.finish()
@@ -57,7 +70,7 @@ func race(arrivals []arrival, tolerance float64, hypotheses []hypothesis) []*sco
 // the cost of so many numbers.
 func (s *scorer) refined() (h hypothesis, learnt bool) {
 	h = s.hypothesis
-	h.learnt, h.sleep = &s.tallies, s.narrowedSleep()
+	h.learnt, h.sleep, h.standing = &s.tallies, s.narrowedSleep(), false
 	for _, row := range s.tallies {
 		for _, t := range row {
 			if t.trials >= enoughToLearn {

@@ -53,8 +53,9 @@ type ring struct {
 	count int
 }
 
-// A repetition counts an endpoint's distinct requests, and those that soon came again.
-type repetition struct{ distinct, repeated float64 }
+// A repetition counts an endpoint's distinct requests, those that soon came again,
+// and those that were sent beside others.
+type repetition struct{ distinct, repeated, concurrent float64 }
 
 func (h *histories) bucket(key uint64) *[2]slot {
 	page := &h.pages[key%historyBuckets/bucketsPerPage]
@@ -70,6 +71,7 @@ func (h *histories) add(a *attempt.Attempt) {
 		h.endpoints = append(h.endpoints, repetition{})
 	}
 	m, endpoint := markOf(a), &h.endpoints[a.Place.Index]
+	endpoint.concurrent += count(a.Busy && !a.IsItem)
 	switch before := h.record(keyOf(a), m); {
 	case before.key == 0:
 		endpoint.distinct++
@@ -157,7 +159,8 @@ func (h *histories) before(failure *attempt.Attempt) []mark {
 type senders struct{ odds, amongPolls float64 }
 
 // sendersOf goes by the other requests to a group's endpoint. Each that was soon
-// repeated although nothing was wrong is another chance for a coincidence.
+// repeated although nothing was wrong is another chance for a coincidence, unless
+// the client sends one request at a time.
 func (h *histories) sendersOf(g *requestGroup) senders {
 	first, endpoint := g.attempts[0], repetition{}
 	if first.Place.Index < len(h.endpoints) {
@@ -167,7 +170,7 @@ func (h *histories) sendersOf(g *requestGroup) senders {
 	if first.Body == attempt.RecordedBody {
 		amongPolls /= uniqueRequests
 	}
-	repeated := max(endpoint.repeated-count(len(g.history) > 1), 0)
+	repeated := max(min(endpoint.repeated, enoughToLearn*endpoint.concurrent)-fewRepeats, 0)
 	return senders{amongPolls + repeated*repeated*repeated/(endpoint.distinct+1), amongPolls}
 }
 

@@ -26,6 +26,8 @@ type hypothesis struct {
 	// breaker is how long a circuit breaker keeps new calls back after a failure.
 	breaker *Spike
 
+	// standing says that the arrivals leave no way to rule it out.
+	standing bool
 	// learnt holds the chance of each motive at each depth, where the arrivals
 	// have shown it.
 	learnt *[depths][motives]tally
@@ -57,10 +59,12 @@ func hypotheses(arrivals []arrival, tolerance float64) []hypothesis {
 	if sleep != nil && sleep.strength > 0 {
 		all = append(all, hypothesis{sleep: sleep, cost: sleep.cost})
 	}
+	var poller []hypothesis
 	if !overlap(arrivals) {
 		all = append(all, hypothesis{alone: true, neverRetries: true}, hypothesis{alone: true, backsOff: true})
 		if own := findSpike(arrivals, failures, 1, beforeHint); own != nil && len(failures) > 1 {
 			all = append(all, hypothesis{alone: true, backsOff: true, sleep: own, cost: own.cost})
+			poller = lonePoller(arrivals, successes, own)
 		}
 	}
 	unpaced := all
@@ -83,7 +87,7 @@ func hypotheses(arrivals []arrival, tolerance float64) []hypothesis {
 			all = append(all, h)
 		}
 	}
-	return all
+	return append(all, poller...)
 }
 
 // paces returns the beat at which successes are followed, and the sleep after
@@ -102,6 +106,17 @@ func paces(arrivals []arrival, successes []int, sleep *Spike) (paced []hypothesi
 		paced = append(paced, hypothesis{pace: sleep})
 	}
 	return paced
+}
+
+// lonePoller returns the client that rests about as long after a success as after
+// a failure, if there is one. It is a poller, whatever a closer fit may say.
+func lonePoller(arrivals []arrival, successes []int, sleep *Spike) []hypothesis {
+	rest := sleep.Lag.Seconds()
+	pace := &Spike{Lag: sleep.Lag, from: rest * (1 - samePace), to: rest * (1 + samePace)}
+	if rest < shortestPoll || !mostKeep(arrivals, successes, pace) {
+		return nil
+	}
+	return []hypothesis{{alone: true, neverRetries: true, pace: pace, cost: sleep.cost, standing: true}}
 }
 
 // mostKeep reports whether a lag follows some sources, and half of those whose time has come.

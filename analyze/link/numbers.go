@@ -25,6 +25,8 @@ const (
 	// repeatWeight is taken off that cost by each irregular repeat of a success,
 	// so that a script's few repeats do not make a crowd, and six do.
 	repeatWeight = 1.5
+	// fewRepeats of an endpoint's requests say nothing about the others.
+	fewRepeats = 2
 	// soonRepeated is a gap short enough for another sender to fall into a wait.
 	soonRepeated = 10 * time.Second
 	// retried is the chance that a failure is followed up, and persists the same
@@ -109,6 +111,8 @@ const (
 const (
 	// shortestPoll is the least rest between rounds. Less is a loop.
 	shortestPoll = 0.05
+	// samePace is how far a lone poller's rounds may stray from their usual rest.
+	samePace = 0.35
 	// longHold is a read that the server holds open by design.
 	longHold = 20 * time.Second
 	// The least beat of a poll whose query moves on; pages follow one another
