@@ -29,6 +29,8 @@ type dispatcher struct {
 	// at is the latest packet, and packetsAtTick the count at the latest tick.
 	at            stream.Stamp
 	packetsAtTick int
+	// untilAudit counts down the bytes of traffic to the next look at the buffers.
+	untilAudit int
 	// quietSince is the first tick after the latest packet.
 	quietSince time.Time
 }
@@ -72,6 +74,9 @@ func (d *dispatcher) packet(f *frame, upcoming []frame) {
 	d.quic.Expire(stream.Stamp{Time: d.capture.Now, Packet: d.at.Packet})
 	if f.short && f.Kind != link.Irrelevant {
 		d.note(timeline.ShortPackets, "")
+	}
+	if d.untilAudit -= len(f.Payload); d.untilAudit < 0 {
+		d.audit()
 	}
 	switch f.Kind {
 	case link.TCP:

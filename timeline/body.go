@@ -130,3 +130,6 @@ func (r *BodyRecorder) keepTail(piece []byte) {
 	data = append(data, piece...)
 	r.body.Data, r.body.Cut = data, r.body.Size > int64(len(data))
 }
+
+// Buffered returns the memory that the recorder holds.
+func (r *BodyRecorder) Buffered() int { return cap(r.body.Data) }

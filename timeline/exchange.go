@@ -80,6 +80,9 @@ func (r *Request) URL() string {
 	return r.Scheme + "://" + r.Host + r.Target
 }
 
+// Size returns the memory that its head and body take.
+func (r *Request) Size() int { return len(r.Target) + r.Header.Size() + cap(r.Body.Data) }
+
 // A Response is the server's final answer; interim 1xx replies are not kept.
 type Response struct {
 	// Status is 0 when there was no response.
@@ -88,6 +91,9 @@ type Response struct {
 	Trailer Header
 	Body    Body
 }
+
+// Size returns the memory that its head, body and trailer take.
+func (r *Response) Size() int { return r.Header.Size() + r.Trailer.Size() + cap(r.Body.Data) }
 
 // An Outcome says how an exchange ended.
 type Outcome uint8

@@ -49,6 +49,9 @@ func (h Header) Has(name string) bool {
 	return found
 }
 
+// Size returns the memory that the fields take.
+func (h Header) Size() int { return len(h.fields) }
+
 // All yields each name and value in order. One pass is cheaper than several
 // calls of Get.
 func (h Header) All() iter.Seq2[string, string] {

@@ -89,3 +89,6 @@ func (d *Decoder) entry(c *Cursor, index uint64) Field {
 	c.Fail(ErrMalformed)
 	return Field{}
 }
+
+// Buffered is that of the dynamic table.
+func (d *Decoder) Buffered() int { return d.dynamic.Buffered() }

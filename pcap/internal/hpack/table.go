@@ -67,3 +67,6 @@ func (t *Table) Before(c *Cursor, base, index uint64) Field {
 	// An index past the base wraps around to a number that is out of range.
 	return t.At(c, base-1-index)
 }
+
+// Buffered returns by how much the entries pass the size that any table may have.
+func (t *Table) Buffered() int { return max(int(t.size)-initialCapacity, 0) }

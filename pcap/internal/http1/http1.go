@@ -84,14 +84,13 @@ func (c *connection) Data(from stream.Side, data []byte, at stream.Stamp) {
 
 func (c *connection) beginRequest(h *head, began, at stream.Stamp) {
 	p := pendings.Get().(*pending)
-	p.exchange, p.asksFirst = c.conn.Begin(timeline.HTTP1, began), h.asksFirst
-	request := &p.exchange.Request
+	p.start, p.asksFirst = c.conn.Start(began), h.asksFirst
+	request := &p.request
 	request.Method, request.Header = h.method, h.header
 	setTarget(c.conn, request, string(h.target))
-	p.bodies[stream.Client].Start(c.conn.Policy.RequestBody(request), h.contentEncoding())
 	c.enqueue(p, at)
 	r := &c.readers[stream.Client]
-	r.message = p
+	r.beginMessage(p, c.conn.Policy.RequestBody(request), h)
 	c.beginBody(r, h, inHead, at)
 }
 
@@ -133,7 +132,7 @@ func (c *connection) beginResponse(h *head, began, at stream.Stamp) {
 		return
 	}
 	p := c.nextUnanswered()
-	exchange, method := p.exchange, p.exchange.Request.Method
+	exchange, method := c.exchangeOf(p), p.request.Method
 	exchange.Response.Status, exchange.Response.Header = h.status, h.header
 	exchange.Received, exchange.Origin.ResponsePacket = max(at.Time, exchange.Sent), began.Packet
 	if client := &c.readers[stream.Client]; p.asksFirst && client.message == p && client.last == exchange.Sent {
@@ -149,8 +148,7 @@ func (c *connection) beginResponse(h *head, began, at stream.Stamp) {
 		c.finish(p, stream.Server)
 	default:
 		if plan := c.conn.Policy.ResponseBody(&exchange.Request, &exchange.Response); plan != (timeline.BodyPlan{}) {
-			p.bodies[stream.Server].Start(plan, h.contentEncoding())
-			if r.message = p; plan.Stream {
+			if r.beginMessage(p, plan, h); plan.Stream {
 				c.watchStream(p, at)
 			}
 		} else {

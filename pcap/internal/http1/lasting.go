@@ -13,10 +13,8 @@ func (c *connection) watchStream(p *pending, at stream.Stamp) {
 // leaveStream delivers the stream being watched, if any, though the server has
 // not ended it. The rest of its body is passed over.
 func (c *connection) leaveStream(end timeline.StreamEnd, at timeline.Instant) {
-	r := &c.readers[stream.Server]
-	if p := r.message; p != nil && p.watch != nil {
-		r.message = nil
-		c.endResponse(p, end, at)
+	if p := c.readers[stream.Server].message; p != nil && p.watch != nil {
+		c.endResponse(end, at)
 	}
 }
 
@@ -46,6 +44,8 @@ func (s *socket) Gap(stream.Side, int, stream.Stamp) { s.frames.Lose() }
 func (s *socket) End(from stream.Side, _ stream.Ending, at stream.Stamp) {
 	s.deliver(stream.EndBy(from), at.Time)
 }
+
+func (s *socket) Buffered() int { return 0 }
 
 func (s *socket) Flush(stream.Stamp) { s.deliver(timeline.StillOpen, 0) }
 

@@ -30,7 +30,7 @@ func (c *connection) Gap(from stream.Side, n int, at stream.Stamp) {
 	if from == stream.Server && c.awaitsTunnel() {
 		c.conn.NoteSince(timeline.Gap, "", c.readers[stream.Client].last, at)
 		p := c.nextUnanswered()
-		p.exchange.Outcome = timeline.Lost
+		c.exchangeOf(p).Outcome = timeline.Lost
 		c.openTunnel(p, at)
 		c.replayEarly()
 		return
@@ -55,7 +55,7 @@ func (c *connection) requestsIn(from stream.Side, n int) int {
 // quietSince returns the earliest time at which a lost message can have been sent.
 func (c *connection) quietSince(from stream.Side) timeline.Instant {
 	if len(c.unanswered) > 0 && from == stream.Server {
-		return c.unanswered[0].exchange.Sent
+		return c.unanswered[0].start.Sent.Time
 	}
 	return max(c.readers[from].last, c.conn.Opened)
 }
@@ -66,7 +66,7 @@ func (c *connection) staysInBody(r *reader, n int64) bool {
 
 func (c *connection) skipBody(r *reader, n int64, at stream.Stamp) {
 	if r.message != nil {
-		r.message.bodies[r.side].Lose(n)
+		r.body.Lose(n)
 	}
 	if r.state != inBodyUntilClose {
 		c.advance(r, n, at)

@@ -10,8 +10,10 @@ import (
 // A pending is an exchange that is not delivered yet. Either half may finish
 // first: a server can refuse an upload that is still arriving.
 type pending struct {
+	request timeline.Request
+	start   stream.Start
+	// exchange is nil while the request waits, which saves two thirds of its memory.
 	exchange *timeline.Exchange
-	bodies   [2]timeline.BodyRecorder
 	done     [2]bool
 	// asksFirst says that the body waits for 100 Continue, and none has come.
 	asksFirst bool
@@ -19,7 +21,60 @@ type pending struct {
 	watch *stream.Watch
 }
 
-var pendings = sync.Pool{New: func() any { return new(pending) }}
+var (
+	pendings  = sync.Pool{New: func() any { return new(pending) }}
+	recorders = sync.Pool{New: func() any { return new(timeline.BodyRecorder) }}
+)
+
+// exchangeOf returns the exchange, with the request as far as it has been read.
+func (c *connection) exchangeOf(p *pending) *timeline.Exchange {
+	if p.exchange == nil {
+		p.exchange = c.conn.Exchange(timeline.HTTP1, p.start)
+		p.exchange.Request = p.request
+	}
+	return p.exchange
+}
+
+func (p *pending) size() int {
+	if p.exchange == nil {
+		return p.request.Size()
+	}
+	return p.request.Size() + p.exchange.Response.Size()
+}
+
+// beginMessage has the reader record the body of a request or response.
+func (r *reader) beginMessage(p *pending, plan timeline.BodyPlan, h *head) {
+	r.message, r.body = p, recorders.Get().(*timeline.BodyRecorder)
+	r.body.Start(plan, h.contentEncoding())
+}
+
+// takeMessage ends the recording.
+func (r *reader) takeMessage() (*pending, timeline.Body) {
+	p, body := r.message, r.body.Finish()
+	recorders.Put(r.body)
+	r.message, r.body = nil, nil
+	return p, body
+}
+
+func (c *connection) Buffered() int {
+	size := c.early.size()
+	for i := range c.readers {
+		r := &c.readers[i]
+		if size += r.partial.size(); r.message != nil {
+			size += r.body.Buffered()
+		}
+	}
+	if p := c.readers[stream.Server].message; p != nil {
+		size += p.size()
+	}
+	for _, p := range c.unanswered {
+		size += p.size()
+	}
+	if size = max(size-stream.Allowance, 0); c.successor != nil {
+		size += c.successor.Buffered()
+	}
+	return size
+}
 
 // finish marks one half done, and delivers the exchange if both are.
 func (c *connection) finish(p *pending, side stream.Side) {
@@ -33,22 +88,24 @@ func (c *connection) finish(p *pending, side stream.Side) {
 
 // endMessage closes the side's current message and expects the next.
 func (c *connection) endMessage(r *reader, at stream.Stamp) {
-	p := r.message
-	r.state, r.message, r.remaining = inHead, nil, 0
-	if p == nil {
+	if r.state, r.remaining = inHead, 0; r.message == nil {
 		return
 	}
 	if r.side == stream.Server {
-		c.endResponse(p, timeline.EndedByServer, at.Time)
+		c.endResponse(timeline.EndedByServer, at.Time)
 		return
 	}
-	p.exchange.Request.Body = p.bodies[stream.Client].Finish()
+	p, body := r.takeMessage()
+	if p.request.Body = body; p.exchange != nil {
+		p.exchange.Request.Body = body
+	}
 	c.finish(p, stream.Client)
 }
 
 // endResponse takes the body as recorded so far. The end applies to a stream.
-func (c *connection) endResponse(p *pending, end timeline.StreamEnd, at timeline.Instant) {
-	p.exchange.Response.Body, p.exchange.Finished = p.bodies[stream.Server].Finish(), at
+func (c *connection) endResponse(end timeline.StreamEnd, at timeline.Instant) {
+	p, body := c.readers[stream.Server].takeMessage()
+	p.exchange.Response.Body, p.exchange.Finished = body, at
 	if p.watch != nil {
 		p.watch.Cancel()
 		p.exchange.Response.Body.End = end
@@ -60,7 +117,7 @@ func (c *connection) endResponse(p *pending, end timeline.StreamEnd, at timeline
 func (c *connection) abandonMessage(r *reader, at stream.Stamp) {
 	c.dropPartial(r)
 	if r.message != nil {
-		r.message.bodies[r.side].Lose(r.remaining)
+		r.body.Lose(r.remaining)
 	}
 	c.endMessage(r, at)
 	r.state = seeking
@@ -81,7 +138,7 @@ func (c *connection) nextUnanswered() *pending {
 
 // fail ends an exchange without a response.
 func (c *connection) fail(p *pending, outcome timeline.Outcome, at timeline.Instant) {
-	p.exchange.Outcome = outcome
+	c.exchangeOf(p).Outcome = outcome
 	if outcome != timeline.Lost {
 		p.exchange.Received = max(at, p.exchange.Sent)
 	}

@@ -37,6 +37,7 @@ type reader struct {
 	partial *partial
 	// message is the exchange whose body is being recorded, if any.
 	message *pending
+	body    *timeline.BodyRecorder
 	// last is when the side's latest bytes came.
 	last timeline.Instant
 }
@@ -44,6 +45,13 @@ type reader struct {
 type partial struct {
 	data  []byte
 	began stream.Stamp
+}
+
+func (p *partial) size() int {
+	if p == nil {
+		return 0
+	}
+	return cap(p.data)
 }
 
 func (r *reader) inBody() bool { return r.state >= inSizedBody }
@@ -76,7 +84,7 @@ func (c *connection) read(r *reader, data []byte, at stream.Stamp) []byte {
 
 func (r *reader) record(piece []byte) {
 	if r.message != nil {
-		_, _ = r.message.bodies[r.side].Write(piece)
+		_, _ = r.body.Write(piece)
 	}
 }
 

@@ -25,7 +25,7 @@ func (c *connection) upgrade(p *pending, at stream.Stamp) {
 }
 
 func (c *connection) awaitsTunnel() bool {
-	return len(c.unanswered) == 1 && c.unanswered[0].exchange.Request.Method == http.MethodConnect
+	return len(c.unanswered) == 1 && c.unanswered[0].request.Method == http.MethodConnect
 }
 
 func (c *connection) openTunnel(p *pending, at stream.Stamp) {

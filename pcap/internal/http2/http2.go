@@ -69,3 +69,15 @@ func (c *connection) Flush(at stream.Stamp) {
 	}
 	c.streams.Flush(at)
 }
+
+func (c *connection) Buffered() int {
+	size := c.streams.Buffered()
+	for i := range c.sides {
+		d := &c.sides[i]
+		size += max(cap(d.payload)-maxIdleBuffer, 0)
+		if d.fields != nil {
+			size += d.fields.Buffered()
+		}
+	}
+	return size
+}

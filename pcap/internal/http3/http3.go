@@ -150,3 +150,12 @@ func inOrder(requests map[uint64]*request) []*request {
 	}
 	return sorted
 }
+
+// Buffered returns the bytes that it holds of unfinished messages.
+func (c *Connection) Buffered() int {
+	size := c.queued + c.streams.Buffered() + c.tables[stream.Client].Buffered() + c.tables[stream.Server].Buffered()
+	for _, r := range c.requests {
+		size += cap(r.messages[stream.Client].section) + cap(r.messages[stream.Server].section)
+	}
+	return size
+}

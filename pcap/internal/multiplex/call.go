@@ -101,3 +101,13 @@ func (c *call) cut(side stream.Side, outcome timeline.Outcome, at stream.Stamp) 
 	}
 	c.finish(side)
 }
+
+// Buffered returns the bytes that the open requests hold.
+func (s *Streams) Buffered() (size int) {
+	for _, c := range s.calls {
+		// A connection may have thousands, each as ordinary as that of HTTP/1.
+		held := c.exchange.Request.Size() + c.exchange.Response.Size() + c.messages[stream.Client].body.Buffered() + c.messages[stream.Server].body.Buffered()
+		size += max(held-stream.Allowance, 0)
+	}
+	return size
+}

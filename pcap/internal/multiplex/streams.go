@@ -81,7 +81,7 @@ func (s *Streams) begin(id uint64, head *Head, at stream.Stamp) {
 		}
 	}
 	c := calls.Get().(*call)
-	c.exchange = s.conn.Begin(s.protocol, at)
+	c.exchange = s.conn.Exchange(s.protocol, s.conn.Start(at))
 	c.readRequest(s.conn, head)
 	s.calls[id] = c
 	if head.method == http.MethodConnect && head.path == "" {

@@ -95,3 +95,6 @@ func static(c *hpack.Cursor, index uint64) field {
 	}
 	return staticTable()[index]
 }
+
+// Buffered is that of the dynamic table, and any unfinished instruction.
+func (d *Decoder) Buffered() int { return d.table.Buffered() + len(d.partial) }

@@ -68,6 +68,16 @@ func newConnection(d *Decoder, conn *stream.Conn) *connection {
 	return c
 }
 
+func (c *connection) buffered() (size int) {
+	for _, early := range c.early {
+		size += len(early.packet.bytes)
+	}
+	if c.streams.http != nil {
+		size += c.streams.http.Buffered()
+	}
+	return size
+}
+
 func (c *connection) receive(from stream.Side, p packet, at stream.Stamp) {
 	c.last = at
 	switch {

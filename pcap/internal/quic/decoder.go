@@ -149,6 +149,19 @@ func (d *Decoder) forget(c *connection) {
 	d.routes.remove(c)
 }
 
+// Holders returns the connections that have something buffered.
+func (d *Decoder) Holders() (holders []stream.Holder) {
+	for _, c := range d.connections {
+		if size := c.buffered(); size > 0 {
+			holders = append(holders, stream.Holder{Conn: c.conn, Size: size, LastSeen: c.last.Time, Drop: func() {
+				d.forget(c)
+				d.connections = slices.DeleteFunc(d.connections, func(other *connection) bool { return other == c })
+			}})
+		}
+	}
+	return holders
+}
+
 // Retry reads the held packets whose keys have come. They keep their stamps.
 func (d *Decoder) Retry() { d.waiting.Retry() }
 

@@ -208,3 +208,10 @@ func (s *sniffer) Flush(at stream.Stamp) {
 		s.noteUnrecognised(at)
 	}
 }
+
+func (s *sniffer) Buffered() int {
+	if s.handler == nil {
+		return max(cap(s.search.prefix.data)+cap(s.search.greeting.data)-stream.Allowance, 0)
+	}
+	return s.handler.Buffered()
+}

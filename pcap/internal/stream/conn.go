@@ -26,12 +26,12 @@ type Conn struct {
 	Secure bool
 
 	used, notedUnread, isTunnel bool
-	lastActive                  timeline.Instant
+	// lossy says that packets were dropped from this connection.
+	lossy      bool
+	lastActive timeline.Instant
 	// lastHost is the host of the latest exchange.
 	lastHost string
 	requests int
-	// lossy says that packets were dropped from this connection.
-	lossy bool
 }
 
 // Active records that the transport carried handshake or data bytes, so that a
@@ -46,20 +46,32 @@ func (c *Conn) Active(from Side, at Stamp) {
 	c.lastActive = at.Time
 }
 
-// Begin starts the exchange of a request whose first byte came at the stamp.
-// Each must reach Deliver exactly once, with Sent unchanged.
-func (c *Conn) Begin(protocol timeline.Protocol, at Stamp) *timeline.Exchange {
-	exchange := &timeline.Exchange{
-		Protocol: protocol, Client: c.addressText(c.Client.Addr()), Server: c.Server, Connection: c.ID, Issued: at.Time, Sent: at.Time,
-		Origin: timeline.Origin{File: c.File, Packet: at.Packet},
-	}
+// A Start is when a request began. It is all that a request keeps of its
+// exchange while it waits.
+type Start struct {
+	Issued timeline.Instant
+	Sent   Stamp
+}
+
+// Start begins a request whose first byte came at the stamp. The exchange of
+// each must reach Deliver exactly once, with Sent unchanged.
+func (c *Conn) Start(at Stamp) Start {
+	start := Start{Issued: at.Time, Sent: at}
 	if !c.used && c.Opened != 0 {
-		exchange.Issued = min(c.Opened, at.Time)
+		start.Issued = min(c.Opened, at.Time)
 	}
 	c.used = true
 	c.requests++
 	c.Hold(at.Time)
-	return exchange
+	return start
+}
+
+// Exchange returns the exchange of a request that has started.
+func (c *Conn) Exchange(protocol timeline.Protocol, start Start) *timeline.Exchange {
+	return &timeline.Exchange{
+		Protocol: protocol, Client: c.addressText(c.Client.Addr()), Server: c.Server, Connection: c.ID,
+		Issued: start.Issued, Sent: start.Sent.Time, Origin: timeline.Origin{File: c.File, Packet: start.Sent.Packet},
+	}
 }
 
 // Deliver hands over a finished exchange.

@@ -34,7 +34,7 @@ func (c *Capture) nameServer(address netip.AddrPort, name serverName) {
 	c.serverNames[address] = name
 }
 
-// BeginRefused is Begin for a connection that the server refused. It names the
+// BeginRefused starts the exchange of a connection that the server refused. It names the
 // server as earlier requests to that address did, or else by the address.
 func (c *Conn) BeginRefused(syn, reset Stamp) *timeline.Exchange {
 	const httpsPort = 443
@@ -45,7 +45,7 @@ func (c *Conn) BeginRefused(syn, reset Stamp) *timeline.Exchange {
 		}
 		name.host = timeline.CanonicalHost(name.scheme, c.Server.String())
 	}
-	refusal := c.Begin(timeline.HTTP1, syn)
+	refusal := c.Exchange(timeline.HTTP1, c.Start(syn))
 	refusal.Request = timeline.Request{Method: http.MethodConnect, Scheme: name.scheme, Host: name.host}
 	refusal.Outcome, refusal.Received, refusal.Origin.ResponsePacket = timeline.Refused, max(reset.Time, syn.Time), reset.Packet
 	return refusal

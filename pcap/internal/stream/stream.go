@@ -49,6 +49,21 @@ type Handler interface {
 	// Flush is the last call: the connection is over, or the capture is.
 	// Whatever is still open is delivered or noted.
 	Flush(at Stamp)
+	// Buffered returns the bytes that it holds of unfinished messages, beyond the Allowance.
+	Buffered() int
+}
+
+// Allowance is the size of an ordinary request. The limits on connections and
+// streams bound those, so only what is held beyond it counts as buffered.
+const Allowance = 2 << 10
+
+// A Holder is an open connection, and the bytes that it has buffered.
+type Holder struct {
+	Conn     *Conn
+	Size     int
+	LastSeen timeline.Instant
+	// Drop ends the connection and lets go of its buffers.
+	Drop func()
 }
 
 // An Opener returns the handler for the bytes inside a layer, such as TLS or a
@@ -64,3 +79,4 @@ func (discard) Data(Side, []byte, Stamp) {}
 func (discard) Gap(Side, int, Stamp)     {}
 func (discard) End(Side, Ending, Stamp)  {}
 func (discard) Flush(Stamp)              {}
+func (discard) Buffered() int            { return 0 }

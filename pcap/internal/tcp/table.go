@@ -83,6 +83,23 @@ func (t *Table) Add(packet *link.Packet, at stream.Stamp) {
 	t.expireStalls()
 }
 
+// Open returns the number of open connections.
+func (t *Table) Open() int { return t.open.length }
+
+// Holders returns the connections that have something buffered.
+func (t *Table) Holders() (holders []stream.Holder) {
+	for next := t.open.oldest; next != nil; next = next.newer {
+		f := next
+		if f.handler == nil {
+			continue
+		}
+		if size := f.handler.Buffered(); size > 0 {
+			holders = append(holders, stream.Holder{Conn: f.conn, Size: size, LastSeen: f.lastSeen, Drop: func() { t.forget(f) }})
+		}
+	}
+	return holders
+}
+
 // ExpireRefusals reports the refused connections that had no fallback by a time.
 func (t *Table) ExpireRefusals(now timeline.Instant) { t.refusals.expire(now) }
 

@@ -37,6 +37,7 @@ func (r *rigHandler) Data(_ stream.Side, data []byte, _ stream.Stamp) {
 }
 func (r *rigHandler) Gap(_ stream.Side, n int, _ stream.Stamp)     { r.gaps += min(n, 1) }
 func (r *rigHandler) End(stream.Side, stream.Ending, stream.Stamp) {}
+func (r *rigHandler) Buffered() int                                { return 0 }
 func (r *rigHandler) Flush(stream.Stamp)                           { r.flushed++ }
 
 var server = link.Endpoint{Port: 80}

@@ -68,3 +68,15 @@ func (c *connection) Handle(e event) {
 }
 
 func (c *connection) KeysLogged() bool { return c.session.keysLogged() }
+
+// Buffered leaves out the records that await keys, which have a bound of their own.
+func (c *connection) Buffered() int {
+	size := c.session.earlySize
+	for side := range c.framers {
+		size += cap(c.framers[side].partial) + c.session.sides[side].messages.Buffered()
+	}
+	if c.session.inner != nil {
+		size += c.session.inner.Buffered()
+	}
+	return size
+}

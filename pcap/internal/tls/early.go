@@ -29,7 +29,7 @@ func (s *session) settleEarlyData(force bool) {
 		return
 	}
 	held, client := s.early, &s.sides[stream.Client]
-	s.early, s.hello.EarlyData = nil, handshake.NoEarlyData
+	s.early, s.earlySize, s.hello.EarlyData = nil, 0, handshake.NoEarlyData
 	if len(held) > 0 {
 		defer s.conn.Release(held[0].at.Time)
 	}

@@ -37,3 +37,6 @@ func (r *Reader) Read(state *State, data []byte) (keyUpdated bool) {
 	}
 	return keyUpdated
 }
+
+// Buffered returns the memory that an unfinished message takes.
+func (r *Reader) Buffered() int { return cap(r.partial) }
