@@ -105,8 +105,11 @@ func (g *group) title() string { return g.Rule + " " + g.endpoint() }
 // for one certain finding with nothing to add.
 func (g *group) extent() string {
 	var parts []string
-	if len(g.members) > 1 {
-		parts = append(parts, fmt.Sprintf("Seen in %d calls; one is shown.", len(g.members)))
+	if frequency := g.frequency(); frequency != "" {
+		parts = append(parts, frequency)
+	}
+	if g.others != nil {
+		parts = append(parts, g.otherEndpoints())
 	}
 	if g.scenarios != nil {
 		parts = append(parts, "Under "+inert(strings.Join(g.scenarios, ", "))+".")
@@ -118,6 +121,40 @@ func (g *group) extent() string {
 		parts = append(parts, "Only possible: there is an innocent reading.")
 	}
 	return strings.Join(parts, " ")
+}
+
+func (g *group) frequency() string {
+	seen, total, noun := len(g.members), g.outOf(), g.OutOf.Noun
+	byCall, ending := strings.HasSuffix(noun, "call"), "; one is shown."
+	if seen == 1 {
+		ending = "."
+	}
+	switch {
+	case g.Pooled:
+		return "Seen among " + counted(total, noun) + "."
+	case total < seen && seen == 1:
+		return ""
+	case total < seen:
+		return "Seen in " + counted(seen, "call") + ending
+	case total == 1:
+		return "Seen with the only " + noun + "."
+	case byCall:
+		return fmt.Sprintf("Seen in %d of %s%s", seen, counted(total, noun), ending)
+	}
+	return fmt.Sprintf("Seen after %d of %s%s", seen, counted(total, noun), ending)
+}
+
+func (g *group) otherEndpoints() string {
+	const named = 3
+	shown, rest := head(g.others, named)
+	var names []string
+	for _, e := range shown {
+		names = append(names, brief(e.Method+" "+e.Path))
+	}
+	if rest > 0 {
+		return "Also at " + strings.Join(names, ", ") + " and " + counted(rest, "more endpoint") + "."
+	}
+	return "Also at " + strings.Join(names, ", ") + "."
 }
 
 // advice is the cause and the fix, a line each.

@@ -86,6 +86,7 @@ func stormReport(n, endpoints int) *Report {
 	findings := make([]analyze.Finding, n)
 	for i := range findings {
 		findings[i] = sampleFinding()
+		findings[i].Endpoint.Host = fmt.Sprintf("api%d.example.com", i%endpoints)
 		findings[i].Endpoint.Path = fmt.Sprintf("/v1/thing%d", i%endpoints)
 	}
 	return reportOf(findings...)

@@ -63,7 +63,7 @@ type pageCall struct {
 }
 
 func (v *view) pageFaults() (faults pageFaults) {
-	groups, rest := head(v.groups(), maxPageFaults)
+	groups, rest := head(v.faults(), maxPageFaults)
 	if rest > 0 {
 		faults.LeftOut = leftOut(rest)
 	}

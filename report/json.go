@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -64,15 +65,18 @@ type jsonSpot struct {
 }
 
 type jsonEndpoint struct {
-	Method    string `json:"method"`
-	Host      string `json:"host"`
-	Path      string `json:"path"`
-	Calls     int    `json:"calls"`
-	Throttles int    `json:"throttles"`
-	Retries   int    `json:"retries"`
-	Wasted    int    `json:"wasted"`
-	Findings  int    `json:"findings"`
-	Policy    string `json:"policy,omitzero"`
+	Method     string  `json:"method"`
+	Host       string  `json:"host"`
+	Path       string  `json:"path"`
+	Calls      int     `json:"calls"`
+	Throttles  int     `json:"throttles"`
+	Retries    int     `json:"retries"`
+	Wasted     int     `json:"wasted"`
+	Findings   int     `json:"findings"`
+	Policy     string  `json:"policy,omitzero"`
+	Ambiguous  bool    `json:"ambiguous,omitzero"`
+	RateBefore float64 `json:"rate_before,omitzero"`
+	RateDuring float64 `json:"rate_during,omitzero"`
 }
 
 func writeJSON(out *bufio.Writer, v *view, _ Style) error {
@@ -107,6 +111,7 @@ func (v *view) overview(endpoints []analyze.EndpointSummary) jsonOverview {
 	for _, e := range endpoints {
 		o.Endpoints = append(o.Endpoints, jsonEndpoint{
 			inert(e.Method), inert(e.Host), inert(e.Path), e.Calls, e.Throttles, e.Retries, e.Wasted, e.Findings, inert(e.Policy),
+			e.Ambiguous, math.Round(100*e.Rates.Before) / 100, math.Round(100*e.Rates.During) / 100,
 		})
 	}
 	return o

@@ -23,9 +23,16 @@ type jsonFinding struct {
 	Caller     int        `json:"caller,omitzero"`
 	SDK        string     `json:"sdk,omitzero"`
 	Attempts   int        `json:"attempts"`
+	Pooled     bool       `json:"pooled,omitzero"`
+	OutOf      jsonOutOf  `json:"out_of,omitzero"`
 	Location   jsonOrigin `json:"location,omitzero"`
 	Code       jsonCode   `json:"code,omitzero"`
 	Evidence   []jsonStep `json:"evidence"`
+}
+
+type jsonOutOf struct {
+	Count int    `json:"count"`
+	Unit  string `json:"unit"`
 }
 
 type jsonStep struct {
@@ -74,6 +81,7 @@ func newJSONFinding(scenario string, f *analyze.Finding) jsonFinding {
 		Message: inert(f.Message), Cause: inert(f.Cause), Fix: inert(f.Fix), Scenario: inert(scenario),
 		Method: inert(f.Endpoint.Method), URL: inert(f.URL), Host: inert(f.Endpoint.Host), Path: inert(f.Endpoint.Path),
 		Caller: f.Caller, SDK: inert(f.SDK), Attempts: f.Attempts, Location: newJSONOrigin(f.Origin),
+		Pooled: f.Pooled, OutOf: jsonOutOf{f.OutOf.Count, f.OutOf.Noun},
 		Evidence: make([]jsonStep, len(f.Evidence)),
 	}
 	if f.Code != nil {

@@ -57,12 +57,21 @@ func (v *view) verdict() string {
 	return "No findings."
 }
 
+// tally counts faults by level, and then the findings if those are more.
 func (v *view) tally() string {
 	var parts []string
+	var levels [analyze.Error + 1]int
+	faults := v.faults()
+	for _, g := range faults {
+		levels[g.Level]++
+	}
 	for level := analyze.Error; level >= analyze.Note; level-- {
-		if n := v.levels[level]; n > 0 {
+		if n := levels[level]; n > 0 {
 			parts = append(parts, counted(n, level.String()))
 		}
+	}
+	if v.total > len(faults) {
+		return strings.Join(parts, ", ") + " (" + counted(v.total, "finding") + ")"
 	}
 	return strings.Join(parts, ", ")
 }

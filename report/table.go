@@ -21,7 +21,7 @@ const (
 // writeTable ends with the verdict, which is what stays on the screen.
 func writeTable(out *bufio.Writer, v *view, style Style) error {
 	t := newTerminal(out, style)
-	groups, rest := head(v.groups(), maxTableGroups)
+	groups, rest := head(v.faults(), maxTableGroups)
 	for _, g := range groups {
 		t.group(g)
 		t.line("")
@@ -48,14 +48,21 @@ var statusColors = map[analyze.Status]color.Attribute{
 
 var endpointHeader = []string{"Endpoint", "Calls", "Throttles", "Retries", "Wasted", "Findings"}
 
+// unknownCount stands where calls could not be told apart, as the policy then says.
+const unknownCount = "?"
+
 func endpointCounts(e analyze.EndpointSummary) []string {
-	return []string{strconv.Itoa(e.Calls), strconv.Itoa(e.Throttles), strconv.Itoa(e.Retries), strconv.Itoa(e.Wasted), strconv.Itoa(e.Findings)}
+	calls, retries, wasted := strconv.Itoa(e.Calls), strconv.Itoa(e.Retries), strconv.Itoa(e.Wasted)
+	if e.Ambiguous {
+		calls, retries, wasted = unknownCount, unknownCount, unknownCount
+	}
+	return []string{calls, strconv.Itoa(e.Throttles), retries, wasted, strconv.Itoa(e.Findings)}
 }
 
 // eventful leaves out the endpoints at which nothing went wrong.
 func eventful(endpoints []analyze.EndpointSummary) []analyze.EndpointSummary {
 	return slices.DeleteFunc(slices.Clone(endpoints), func(e analyze.EndpointSummary) bool {
-		return e.Throttles+e.Retries+e.Findings == 0
+		return e.Throttles+e.Retries+e.Findings == 0 && !e.Ambiguous
 	})
 }
 

@@ -84,3 +84,22 @@ func TestProvisionalIsOneLine(t *testing.T) {
 		t.Errorf("got %q, %v", &out, err)
 	}
 }
+
+func TestOneCauseAtManyEndpointsReadsAsOneFault(t *testing.T) {
+	r := &Report{Result: &analyze.Result{Endpoints: []analyze.EndpointSummary{{Throttles: 9, Calls: 77, Ambiguous: true}}}}
+	for i := range 6 {
+		f := sampleFinding()
+		f.Endpoint.Path, f.OutOf = "/"+string(rune('a'+i%5)), analyze.Denominator{Count: 10 + i%5, Noun: "throttled call"}
+		r.Result.Findings = append(r.Result.Findings, f)
+	}
+	var out strings.Builder
+	if err := Write(&out, "table", r, Style{Width: 120}); err != nil {
+		t.Fatal(err)
+	}
+	table := strings.Join(strings.Fields(out.String()), " ")
+	for _, want := range []string{"Seen in 6 of 60 throttled calls; one is shown.", "/d and 1 more endpoint.", "Found 1 error (6 findings).", "? 9 ? ?"} {
+		if !strings.Contains(table, want) {
+			t.Errorf("the table lacks %q:\n%s", want, &out)
+		}
+	}
+}

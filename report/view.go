@@ -1,13 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"iter"
-	"slices"
+	"sync"
 
 	"retrylint/analyze"
 	"retrylint/probe/scorecard"
-	"retrylint/timeline"
 )
 
 // A view is a report as the formats need it, the same for a lint and a probe.
@@ -16,10 +14,12 @@ type view struct {
 	// levels counts the findings at each level.
 	levels [analyze.Error + 1]int
 	total  int
+	faults func() []*group
 }
 
 func newView(r *Report) *view {
 	v := &view{Report: r}
+	v.faults = sync.OnceValue(func() []*group { return faultsOf(v.groups()) })
 	for _, f := range v.findings() {
 		v.levels[f.Level]++
 		v.total++
@@ -44,52 +44,6 @@ func findingsIn(scenarios ...scorecard.Scenario) iter.Seq2[string, *analyze.Find
 				}
 			}
 		}
-	}
-}
-
-// A group is the findings of one fault that come from one line of code. It
-// embeds the one that shows the fault best.
-type group struct {
-	*analyze.Finding
-	fault     analyze.Fingerprint
-	members   []*analyze.Finding
-	scenarios []string
-}
-
-func (v *view) groups() []*group { return groupsOf(v.findings()) }
-
-// groupsOf returns the worst first, and then in order of first appearance.
-func groupsOf(findings iter.Seq2[string, *analyze.Finding]) []*group {
-	type key struct {
-		fault analyze.Fingerprint
-		code  timeline.CodeLocation
-	}
-	var groups []*group
-	byKey := map[key]*group{}
-	for scenario, f := range findings {
-		k := key{fault: f.Fingerprint()}
-		if f.Code != nil {
-			k.code = timeline.CodeLocation{File: f.Code.File, Line: f.Code.Line, Column: f.Code.Column}
-		}
-		g := byKey[k]
-		if g == nil {
-			g = &group{Finding: f, fault: k.fault}
-			byKey[k] = g
-			groups = append(groups, g)
-		}
-		g.add(scenario, f)
-	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.Level, a.Level) })
-	return groups
-}
-
-func (g *group) add(scenario string, f *analyze.Finding) {
-	g.members = append(g.members, f)
-	if scenario != "" && !slices.Contains(g.scenarios, scenario) {
-		g.scenarios = append(g.scenarios, scenario)
-	}
-	if f.Confidence > g.Confidence || (f.Confidence == g.Confidence && g.Cause == "" && f.Cause != "") {
-		g.Finding = f
 	}
 }
 

@@ -78,7 +78,7 @@ func diagnoseEarly(call *analyze.Call, early []link.Retry) (cause, fix string) {
 	case hint.Skew < 0 && -hint.Skew >= first.Early():
 		return "the time is compared with the client's clock, which is " + duration(-hint.Skew) + " ahead of the server's.",
 			"Subtract the response's Date header from the time, not the local clock."
-	case hint.Source == provider.RetryAfterSeconds && isThousandth(first.Pause(), hint.Stated) && !slices.ContainsFunc(obeyed, afterSeconds):
+	case hint.Source == provider.RetryAfterSeconds && isThousandth(slices.Max(waits), hint.Stated) && !slices.ContainsFunc(obeyed, afterSeconds):
 		return "Retry-After is in seconds and was used as milliseconds, or not at all.", "Wait at least Retry-After x 1000 ms."
 	case hint.Source == provider.RetryAfterDate && (waits.Immediate() || only(obeyed, afterSeconds)):
 		return "Retry-After is an HTTP-date here, and only its seconds form is parsed.", "Parse both forms of Retry-After: seconds and HTTP-date."
