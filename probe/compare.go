@@ -25,7 +25,7 @@ func (q *inquiry) compare(r *run, repeated map[*call]repeats) (findings []analyz
 		comparison.Lost, comparison.CarriedOn = !comparison.GotThrough && r.failure() == "" && q.control.succeeded(c.first()), !r.ended()
 		// A failure is put down to the last call that was given up, or else the last of all.
 		if culprit == nil || culprit.GotThrough || !comparison.GotThrough && !culprit.Outlasted {
-			culprit = comparison
+			culprit, r.culprit = comparison, c
 		}
 	}
 	if culprit != nil {
@@ -56,6 +56,8 @@ func (q *inquiry) compare(r *run, repeated map[*call]repeats) (findings []analyz
 // outlasted reports whether the call was given up only after a fair wait.
 func (r *run) outlasted(c *call, repeated map[*call]repeats) bool {
 	switch {
+	case c.first().wait > 0 && len(r.control.byKey[c.first().Request]) > 1 && r.refusedAgain(c):
+		return true
 	case c.through() || len(c.attempts) == 1:
 		return false
 	case c.guessed && r.failure() == "" && keeps(c.waits().Median(), pace(r.control.byEndpoint[c.first().spot.endpoint])):
@@ -69,6 +71,21 @@ func (r *run) outlasted(c *call, repeated map[*call]repeats) bool {
 		}
 	}
 	return c.first().SDK.Jitters || c.longestWait() >= leastBackoff
+}
+
+// refusedAgain reports whether a request that several workers send was refused
+// once its first wait was over. Which of them gave up then cannot be told.
+func (r *run) refusedAgain(c *call) bool {
+	same := func(other *request) bool { return other.refused && other.Request == c.first().Request }
+	earliest := r.requests[slices.IndexFunc(r.requests, same)]
+	return slices.ContainsFunc(r.requests, func(other *request) bool {
+		return same(other) && other != earliest && other.EarlyFor(earliest.Attempt) <= attempt.DefaultTolerance
+	})
+}
+
+// isOutdone recognises the note that guesses at what the comparison knows.
+func (r *run) isOutdone(finding *analyze.Finding) bool {
+	return finding.Rule == "unretried-throttle" && r.control.ending != scorecard.Failed && slices.ContainsFunc(r.calls, r.rideable)
 }
 
 // isPollAtItsPace recognises a poll that was taken for a retry loop because its

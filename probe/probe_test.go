@@ -16,6 +16,7 @@ func TestVerdicts(t *testing.T) {
 	for _, c := range []struct{ flags, program, bug, want, says string }{
 		{sync + "retry-after --wait 1", "sync", "swallow", "1; retry-after fail dropped-request", "/records"},
 		{sync + "retry-after --wait 1", "sync", "crash", "1; retry-after fail fails-on-throttle", "got through after a 429, but then failed"},
+		{sync + "no-hint", "sync", "swallow", "1; no-hint fail dropped-request", "/records"},
 		{sync + "outage", "sync", "endless", "1; outage fail unbounded-retries", "/status"},
 		{
 			sync + "outage,sustained --jobs 2 --path /items", "sync", "loop-429", "1; outage pass; sustained fail unbounded-retries",
@@ -30,6 +31,8 @@ func TestVerdicts(t *testing.T) {
 		{"probe --scenario retry-after,long-wait --jobs 2", "get", "fixed", "1; retry-after pass; long-wait fail early-retry", "sleeps a fixed 3"},
 		{"probe --scenario retry-after,retry-after-date", "get", "no-dates", "1; retry-after pass; retry-after-date fail early-retry fails-on-throttle", "not as a date"},
 		{"probe --scenario sustained", "health", "loop-429", "1; sustained fail unbounded-retries", "/health"},
+		{"probe --scenario rate-limit --wait 1", "workers", "none", "0; rate-limit pass", ""},
+		{"probe --scenario retry-after", "export", "drop", "3; retry-after untested", "declare the field volatile"},
 		{"probe --scenario no-hint", "get", "twice", "1; no-hint fail fails-on-throttle", "no pause"},
 		{"probe --scenario no-hint", "get", "spin", "1; no-hint fail missing-backoff", ""},
 		{"probe --scenario no-hint", "get", "noise", "1; no-hint fail missing-backoff", ""},

@@ -75,7 +75,9 @@ func (q *inquiry) judge(r *run, alone bool) (repeated map[*call]repeats, crashed
 	} else if reason != "" && len(r.requests) > 0 {
 		q.stop(&halt{reason, advice, r.output})
 	}
-	result.Drop(func(f *analyze.Finding) bool { return q.isPollAtItsPace(f, r) || q.isTheControls(f, r) })
+	result.Drop(func(f *analyze.Finding) bool {
+		return q.isPollAtItsPace(f, r) || q.isTheControls(f, r) || r.isOutdone(f)
+	})
 	if repeated, err = q.repeatDoubtful(r); err != nil || r.outcome.Stop == trial.Interrupted {
 		return repeated, false, err
 	}

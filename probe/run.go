@@ -29,6 +29,8 @@ type run struct {
 	started  time.Time
 	lasted   time.Duration
 	outcome  *trial.Outcome
+	// culprit is the call that the command's failure is put down to, if any.
+	culprit *call
 }
 
 func (q *inquiry) newRun(scenario *fault.Scenario, targets []*target) *run {

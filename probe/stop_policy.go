@@ -36,7 +36,10 @@ type watch struct {
 
 func (w *watch) decide(m trial.Moment) trial.StopReason {
 	for _, finding := range m.NewFindings() {
-		if w.failedAt.IsZero() && w.fails(finding) && !w.isPollAtItsPace(&finding, w.run) {
+		if w.isPollAtItsPace(&finding, w.run) {
+			continue
+		}
+		if w.failedAt.IsZero() && w.fails(finding) {
 			w.failedAt = m.Now
 		}
 		w.faulted, w.early = true, w.early || finding.Rule == "early-retry"

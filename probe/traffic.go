@@ -48,8 +48,16 @@ func spotOf(r *timeline.Request, code *timeline.CodeLocation) spot {
 		host = name
 	}
 	s := spot{endpoint: r.Method + " " + host + timeline.PathTemplate(r.Path())}
-	if code != nil {
-		s.site = code.File + ":" + strconv.Itoa(code.Line)
+	if code == nil {
+		return s
+	}
+	frames := []timeline.CodeLocation{*code}
+	if code.Context != nil {
+		// One wrapper often sends the requests of a whole program.
+		frames = append(frames, code.Context.Callers...)
+	}
+	for _, frame := range frames {
+		s.site += frame.File + ":" + strconv.Itoa(frame.Line) + " "
 	}
 	return s
 }

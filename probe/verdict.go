@@ -2,6 +2,8 @@ package probe
 
 import (
 	"retrylint/analyze"
+	"retrylint/analyze/attempt"
+	"retrylint/probe/scorecard"
 	"retrylint/probe/trial"
 	"retrylint/proxy/fault"
 	"slices"
@@ -29,7 +31,7 @@ func (q *inquiry) verdictsOn(r *run, repeated map[*call]repeats) []verdict {
 	var verdicts []verdict
 	for _, t := range r.targets {
 		calls := r.callsAt(t)
-		if len(calls) == 0 {
+		if len(calls) == 0 || r.isObscured(calls) {
 			continue
 		}
 		v := q.verdictAt(r, t, calls)
@@ -44,6 +46,25 @@ func (q *inquiry) verdictsOn(r *run, repeated map[*call]repeats) []verdict {
 		return slices.DeleteFunc(verdicts, func(v verdict) bool { return !v.seen && !r.ended() })
 	}
 	return verdicts
+}
+
+// isObscured reports whether calls were given up in a run that failed elsewhere,
+// so that another run must show whether the command would have noticed.
+func (r *run) isObscured(calls []*call) bool {
+	return r.failure() != "" && r.culprit != nil && !slices.Contains(calls, r.culprit) &&
+		slices.ContainsFunc(calls, func(c *call) bool { return r.fateOf(c) == abandoned && len(c.attempts) == 1 })
+}
+
+// isUnclear reports whether requests that differ each time could as well be hasty
+// retries, or the next calls of a client that dropped this one.
+func (r *run) isUnclear(c *call, fate fate) bool {
+	if !c.guessed || !r.rideable(c) || r.failure() != "" {
+		return false
+	}
+	if first := c.first(); first.wait > 0 {
+		return fate == delivered && c.attempts[1].EarlyFor(first.Attempt) > attempt.DefaultTolerance
+	}
+	return r.control.ending == scorecard.Held
 }
 
 func (q *inquiry) verdictAt(r *run, t *target, calls []*call) verdict {
@@ -61,6 +82,8 @@ func (q *inquiry) verdictAt(r *run, t *target, calls []*call) verdict {
 	switch fate := r.fateOf(c); {
 	case stop == trial.Interrupted:
 		v.seen, v.behaviour = false, "not judged"
+	case r.isUnclear(c, fate):
+		v.seen, v.behaviour = false, "its requests differ each time, so a retry looks like a new call; declare the field volatile"
 	case fate == delivered || fate == replaced:
 		v.behaviour = r.recovery(c, fate)
 		if r.rideable(c) && !r.ended() && !r.wasHeld() && q.control.finite() && stop != trial.Settled && len(r.after(c.last())) == 0 {

@@ -25,6 +25,8 @@ func (r *run) recovery(c *call, fate fate) string {
 	switch {
 	case r.scenario.Name == fault.Redirect:
 		return "followed it after " + seconds(c.lasted())
+	case c.overlaps:
+		return fmt.Sprintf("%s after %s, among several identical calls", result, seconds(c.lasted()))
 	case len(c.attempts) == 2:
 		return fmt.Sprintf("waited %s, then %s", seconds(c.lasted()), result)
 	}
@@ -38,6 +40,8 @@ func (r *run) surrender(c *call) string {
 		return "did not follow it"
 	case c.emptied():
 		return "retried without the body"
+	case c.overlaps:
+		return fmt.Sprintf("gave up after %d attempts in %s, by several identical calls", len(c.attempts), seconds(c.lasted()))
 	case len(c.attempts) > 1 && (!c.guessed || r.failure() != ""):
 		return fmt.Sprintf("gave up after %d attempts in %s", len(c.attempts), seconds(c.lasted()))
 	case r.failure() != "":

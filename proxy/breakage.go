@@ -57,7 +57,7 @@ func (t *transaction) openStream(end timeline.StreamEnd) {
 	}
 	fmt.Fprint(conn, closeFrame)
 	// Closing with the client's frames unread would reset the connection.
-	_ = conn.SetReadDeadline(time.Now().Add(Latency))
+	_ = conn.SetReadDeadline(time.Now().Add(fault.Latency))
 	awaitClose(buffer)
 }
 

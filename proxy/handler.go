@@ -13,11 +13,6 @@ import (
 	"retrylint/timeline"
 )
 
-// Latency delays every "slow down" as a network would. Without it, the first
-// request of a burst would be refused before its fellows had left, and they
-// would seem to have ignored the refusal.
-const Latency = 50 * time.Millisecond
-
 // A transaction is one request on its way through the proxy.
 type transaction struct {
 	server *Server
@@ -145,7 +140,7 @@ func (t *transaction) sendHead(status int, header http.Header) timeline.BodyPlan
 
 func (t *transaction) awaitLatency() {
 	select {
-	case <-time.After(Latency):
+	case <-time.After(fault.Latency):
 	case <-t.r.Context().Done():
 		panic(http.ErrAbortHandler)
 	}

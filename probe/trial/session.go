@@ -5,6 +5,7 @@ package trial
 import (
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"retrylint/analyze"
@@ -109,8 +110,10 @@ func (s *Session) targetVariables() []launch.Variable {
 	return []launch.Variable{{Name: launch.URLVariable, Value: "http://" + s.Address()}}
 }
 
-// Watch reports findings as they become clear, until a signal comes.
-func (s *Session) Watch(signals <-chan os.Signal, found func(analyze.Finding)) {
+// Watch reports findings as they become clear, and the first request that is held,
+// until a signal comes.
+func (s *Session) Watch(signals <-chan os.Signal, found func(analyze.Finding), held func()) {
+	held = sync.OnceFunc(held)
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
@@ -120,6 +123,9 @@ func (s *Session) Watch(signals <-chan os.Signal, found func(analyze.Finding)) {
 		case <-ticker.C:
 			for _, finding := range s.newFindings() {
 				found(finding)
+			}
+			if !s.server.HeldAt().IsZero() {
+				held()
 			}
 		}
 	}

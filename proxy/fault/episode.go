@@ -23,7 +23,7 @@ type episode struct {
 	// kind picks among the faults of a preset.
 	kind uint64
 	// calls counts the refusals of each call, for a fault that tells them apart.
-	calls    map[uint64]int
+	calls    map[uint64]*refusedCall
 	identity attempt.Options
 }
 

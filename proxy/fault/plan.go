@@ -14,6 +14,11 @@ import (
 	"retrylint/timeline"
 )
 
+// Latency delays every "slow down" as a network would. Without it, the first
+// request of a burst would be refused before its fellows had left, and they
+// would seem to have ignored the refusal.
+const Latency = 50 * time.Millisecond
+
 // A Plan decides on requests, one at a time.
 type Plan interface {
 	Decide(Request) Decision

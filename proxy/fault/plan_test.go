@@ -42,6 +42,7 @@ func TestScenarios(t *testing.T) {
 		request, want string
 	}
 	const get, batch = "GET a.test/users/1", `POST graph.microsoft.com/v1.0/$batch {"requests":[{"id":"1","method":"GET","url":"/me"}]}`
+	const twins = "GET a.test/twins"
 	const gitHub, stripe, other = "GET api.github.com/user", "GET api.stripe.com/v1/charges", "GET a.test/users/2"
 	for name, steps := range map[string][]step{
 		"retry-after": {
@@ -54,6 +55,8 @@ func TestScenarios(t *testing.T) {
 		"no-hint": {
 			{0, get, "429"}, {0, other, "429"}, {1, get, "429"}, {1, other, "429"}, {3, get, "429"}, {3, other, "429"},
 			{70, get, "429"}, {70, get, "pass"}, {70, other, "429"}, {70, other, "pass"}, {70, "GET a.test/users/3", "pass"},
+			{0, twins, "429"}, {0, twins, "429"}, {1, twins, "429"}, {1, twins, "429"}, {2, twins, "429"}, {2, twins, "429"},
+			{3, twins, "429"}, {3, twins, "429"}, {4, twins, "pass"},
 			{0, gitHub, "429"}, {59, gitHub, "429"}, {60, gitHub, "pass"},
 		},
 		"outage":       {{0, get, "503 1"}, {9999, get, "503 1"}, {0, stripe, "503"}},

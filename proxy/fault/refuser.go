@@ -2,6 +2,7 @@ package fault
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"retrylint/provider"
@@ -10,9 +11,9 @@ import (
 )
 
 const (
-	// UnhintedRefusals gives the rules enough waits to judge a backoff schedule,
+	// unhintedRefusals gives the rules enough waits to judge a backoff schedule,
 	// even one that starts with an immediate retry.
-	UnhintedRefusals = 4
+	unhintedRefusals = 4
 	// unhintedSpell is how long further calls join an episode without a hint. It
 	// keeps a job of many pages from backing off on every one.
 	unhintedSpell = 10 * time.Second
@@ -45,23 +46,42 @@ func untilDate(e *episode, r Request) Decision {
 // each see too few. It ends early for a client that sits out the wait which its
 // API documents for that case.
 func withoutHint(e *episode, r Request) Decision {
-	call := e.identity.KeyOf(r.Request, timeline.At(r.Now)).Request
-	refusals, known := e.calls[call]
-	documented := r.Responder.DocumentedWait()
-	switch {
-	case refusals == UnhintedRefusals, documented > 0 && WaitLeft(r.Now, e.start.Add(documented)) == 0:
-		return Decision{}
-	case !known && (r.Now.Sub(e.start) > unhintedSpell || len(e.calls) == maxTracked):
-		return Decision{}
-	case e.calls == nil:
-		e.calls = map[uint64]int{}
+	key := e.identity.KeyOf(r.Request, timeline.At(r.Now)).Request
+	call, documented := e.calls[key], r.Responder.DocumentedWait()
+	if call == nil {
+		if r.Now.Sub(e.start) > unhintedSpell || len(e.calls) == maxTracked {
+			return Decision{}
+		}
+		if call = new(refusedCall); e.calls == nil {
+			e.calls = map[uint64]*refusedCall{}
+		}
+		e.calls[key] = call
 	}
-	e.calls[call]++
+	if !call.refuse(r.Now) || documented > 0 && WaitLeft(r.Now, e.start.Add(documented)) == 0 {
+		return Decision{}
+	}
 	decision := r.Refuse(mockapi.Refusal{Kind: mockapi.RateLimited})
 	if decision.Refuses() {
 		decision.Wait = documented
 	}
 	return decision
+}
+
+// A refusedCall counts the refusals of one request, which several workers may send.
+type refusedCall struct {
+	refusals, workers int
+	// unanswered are the times of the refusals that are still on their way. A
+	// request that comes meanwhile is another worker's.
+	unanswered []time.Time
+}
+
+func (c *refusedCall) refuse(now time.Time) bool {
+	if c.workers > 0 && c.refusals >= unhintedRefusals*c.workers {
+		return false
+	}
+	c.unanswered = append(slices.DeleteFunc(c.unanswered, func(at time.Time) bool { return now.Sub(at) >= Latency }), now)
+	c.refusals, c.workers = c.refusals+1, max(c.workers, len(c.unanswered))
+	return true
 }
 
 func once(kind mockapi.Kind) refuser {
