@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -68,6 +69,11 @@ func (c *call) waits() backoff.Schedule {
 
 func (c *call) longestWait() time.Duration { return slices.Max(append(c.waits(), 0)) }
 
+// noise is the most that the machine was seen to delay a wake-up during the call.
+func (c *call) noise() time.Duration {
+	return slices.MaxFunc(c.attempts, func(a, b *request) int { return cmp.Compare(a.delay, b.delay) }).delay
+}
+
 // lasted is the time from the first refusal to the last attempt.
 func (c *call) lasted() time.Duration { return max(c.last().Sent.Sub(c.first().Answered), 0) }
 
@@ -88,6 +94,10 @@ func (c *call) showsItsPace() bool {
 		return false
 	}
 	waits := c.waits()
+	// Noise can hide a steady pace from the rules, so reconnects must be seen to slow.
+	if lately := slices.Min(waits[len(waits)-3:]); c.first().Stream != nil && lately < min(longWait/2, 3*waits[0]+leastBackoff) {
+		return false
+	}
 	return len(c.attempts) >= runaway || waits[len(waits)-1] >= max(longWait, 2*waits[0])
 }
 

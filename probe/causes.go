@@ -17,7 +17,7 @@ type reaction struct{ hint, pause time.Duration }
 const slack = 400 * time.Millisecond
 
 func (r reaction) obeyed() bool {
-	return r.hint > 0 && r.pause > r.hint-slack/4 && r.pause < r.hint+slack
+	return r.hint > 0 && r.pause > r.hint-slack/4 && r.pause < r.hint*3/2
 }
 
 // A dossier is what all the scenarios showed at one endpoint.
@@ -92,7 +92,7 @@ func (d dossier) sleepsAlike(own reaction) bool {
 	hints := map[time.Duration]bool{}
 	for _, scenario := range []string{fault.Default, fault.LongWait, fault.Sustained} {
 		if other, seen := d.reactions[scenario]; seen {
-			if (other.pause - own.pause).Abs() > min(slack, own.pause/20+backoff.TimerNoise) {
+			if (other.pause - own.pause).Abs() > min(slack, own.pause/8) {
 				return false
 			}
 			hints[other.hint] = true

@@ -146,7 +146,7 @@ func (j *job) listen() error {
 		if j.bug == "storm" {
 			attempt = 0
 		}
-		time.Sleep(300 * time.Millisecond << attempt)
+		time.Sleep(600 * time.Millisecond << attempt)
 	}
 	return nil
 }

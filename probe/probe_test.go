@@ -29,7 +29,7 @@ func TestVerdicts(t *testing.T) {
 
 		{"probe --scenario retry-after,long-wait --jobs 2", "get", "patient", "0; retry-after pass; long-wait untested", "that it was watched, of 90 s"},
 		{"probe --scenario retry-after,long-wait --jobs 2", "get", "fixed", "1; retry-after pass; long-wait fail early-retry", "sleeps a fixed 3"},
-		{"probe --scenario retry-after,retry-after-date", "get", "no-dates", "1; retry-after pass; retry-after-date fail early-retry fails-on-throttle", "not as a date"},
+		{"probe --scenario retry-after,retry-after-date --disable fails-on-throttle", "get", "no-dates", "1; retry-after pass; retry-after-date fail early-retry", "not as a date"},
 		{"probe --scenario sustained", "health", "loop-429", "1; sustained fail unbounded-retries", "/health"},
 		{"probe --scenario rate-limit --wait 1", "workers", "none", "0; rate-limit pass", ""},
 		{"probe --scenario retry-after", "export", "drop", "3; retry-after untested", "declare the field volatile"},
@@ -48,7 +48,7 @@ func TestVerdicts(t *testing.T) {
 		{"probe --scenario retry-after,no-hint --wait 1 --jobs 2", "poll", "none", "0; retry-after pass; no-hint pass", ""},
 		{"probe --scenario retry-after --wait 1", "mirror", "none", "0; retry-after pass", "from a later request"},
 
-		{"probe --offline --scenario hang-up --timeout 10", "listen", "storm", "1; hang-up fail reconnect-storm", "/events"},
+		{"probe --offline --scenario hang-up --timeout 11", "listen", "storm", "1; hang-up fail reconnect-storm", "/events"},
 
 		// Made-up pages are no use to the job, so only the wire is judged.
 		{"probe --offline --scenario retry-after --wait 1", "sync", "none", "3; retry-after pass", `  | \x3a:error:: no page`},

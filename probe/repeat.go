@@ -21,7 +21,19 @@ const (
 
 // repeats are the waits of one call in several runs. They settle whether it backs
 // off, where its waits are so short that a busy machine could have made them.
-type repeats []backoff.Schedule
+type repeats []repeat
+
+// A repeat is the call in one run.
+type repeat struct {
+	waits backoff.Schedule
+	// noise is how much of a wait the machine may have added.
+	noise time.Duration
+}
+
+// wakeUps is about how many lie between a refusal and its retry.
+const wakeUps = 4
+
+func repeatOf(c *call) repeat { return repeat{c.waits(), wakeUps * c.noise()} }
 
 // halves adds up the earlier waits and the later ones.
 func halves(waits backoff.Schedule) (early, late time.Duration) {
@@ -35,8 +47,8 @@ func halves(waits backoff.Schedule) (early, late time.Duration) {
 // early and late ones alike.
 func (r repeats) growth() float64 {
 	var sum, squares float64
-	for _, waits := range r {
-		early, late := halves(waits)
+	for _, run := range r {
+		early, late := halves(run.waits)
 		gain := (late - early).Seconds()
 		sum, squares = sum+gain, squares+gain*gain
 	}
@@ -45,13 +57,22 @@ func (r repeats) growth() float64 {
 	return sum / n / (max(spread, backoff.TimerNoise.Seconds()) / math.Sqrt(n))
 }
 
-func (r repeats) pooled() backoff.Schedule { return slices.Sorted(slices.Values(slices.Concat(r...))) }
+func (r repeats) pooled() (all backoff.Schedule) {
+	for _, run := range r {
+		all = append(all, run.waits...)
+	}
+	slices.Sort(all)
+	return all
+}
 
-// pauses is all that can be asked of one or two waits.
-func (r repeats) pauses() bool {
+// pauses is all that can be asked of one or two waits. To be sure, it leaves out
+// what may be noise.
+func (r repeats) pauses(sure bool) bool {
 	var longest backoff.Schedule
-	for _, waits := range r {
-		longest = append(longest, slices.Max(waits))
+	for _, run := range r {
+		if longest = append(longest, slices.Max(run.waits)); sure {
+			longest[len(longest)-1] -= run.noise
+		}
 	}
 	return longest.Median() >= leastBackoff
 }
@@ -67,8 +88,8 @@ func (r repeats) flat() bool {
 	if len(r) < fewestRuns {
 		return false
 	}
-	if len(r[0]) < 3 {
-		return !r.pauses()
+	if len(r[0].waits) < 3 {
+		return !r.pauses(false)
 	}
 	return r.growth() < 1.2 && !r.scattered()
 }
@@ -77,8 +98,8 @@ func (r repeats) backsOff() bool {
 	if len(r) < fewestRuns {
 		return false
 	}
-	if len(r[0]) < 3 {
-		return r.pauses()
+	if len(r[0].waits) < 3 {
+		return r.pauses(true)
 	}
 	return r.growth() > 3.5 || r.scattered() && r.pooled().Median() >= usualNoise/2
 }
@@ -88,7 +109,7 @@ func (r repeats) plain() bool {
 	if len(r) >= usualRuns {
 		return r.backsOff() || r.flat()
 	}
-	return r.backsOff() && (len(r[0]) < 3 || r.growth() > 5) || r.flat() && r.pooled().Median() < backoff.NearZero
+	return r.backsOff() && (len(r[0].waits) < 3 || r.growth() > 5) || r.flat() && r.pooled().Median() < backoff.NearZero
 }
 
 // repeatDoubtful repeats the first call at each target whose waits are in doubt.
@@ -99,7 +120,7 @@ func (q *inquiry) repeatDoubtful(r *run) (map[*call]repeats, error) {
 		if r.scenario.Name != fault.NoHint || len(calls) == 0 || !q.inDoubt(r, calls[0]) {
 			continue
 		}
-		seen := repeats{calls[0].waits()}
+		seen := repeats{repeatOf(calls[0])}
 		for range mostRuns - 1 {
 			if seen.plain() || q.halted() {
 				break
@@ -110,7 +131,7 @@ func (q *inquiry) repeatDoubtful(r *run) (map[*call]repeats, error) {
 				return nil, err
 			}
 			if len(again.calls) > 0 && len(again.calls[0].attempts) > 1 {
-				seen = append(seen, again.calls[0].waits())
+				seen = append(seen, repeatOf(again.calls[0]))
 			}
 		}
 		repeated[calls[0]] = seen
@@ -125,8 +146,8 @@ func (q *inquiry) inDoubt(r *run, c *call) bool {
 		len(q.control.byKey[first.Request]) > 1 || slices.ContainsFunc(r.outcome.Result.Findings, found) {
 		return false
 	}
-	if c.longestWait() < usualNoise || len(waits) < 3 || c.longestWait() >= worstNoise {
-		return c.longestWait() < usualNoise
+	if sure := c.longestWait() - repeatOf(c).noise; sure < usualNoise || len(waits) < 3 || sure >= worstNoise {
+		return sure < usualNoise
 	}
 	// One long wait among short ones is what a stall looks like.
 	early, late := halves(waits)

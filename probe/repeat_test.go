@@ -2,6 +2,7 @@ package probe
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -32,7 +33,7 @@ func TestRepeatsTellBackoffFromABusyMachine(t *testing.T) {
 				for n := range waits {
 					waits[n] = time.Duration(c.wait(n) * float64(time.Millisecond))
 				}
-				seen = append(seen, waits)
+				seen = append(seen, repeat{waits: waits})
 			}
 			if seen.flat() && !c.backsOff || seen.backsOff() && c.backsOff {
 				right++
@@ -42,6 +43,16 @@ func TestRepeatsTellBackoffFromABusyMachine(t *testing.T) {
 		}
 		if right < trials*9/10 || wrong > trials/40 {
 			t.Errorf("%s: %d right and %d wrong of %d", name, right, wrong, trials)
+		}
+	}
+}
+
+func TestAPauseThatNoiseExplainsIsNoPass(t *testing.T) {
+	const pause = 80 * time.Millisecond
+	for noise, want := range map[time.Duration]bool{time.Millisecond: true, pause: false} {
+		seen := slices.Repeat(repeats{{backoff.Schedule{pause}, noise}}, usualRuns)
+		if seen.flat() || seen.backsOff() != want {
+			t.Errorf("with noise of %v: flat is %t, and backsOff %t", noise, seen.flat(), seen.backsOff())
 		}
 	}
 }

@@ -102,12 +102,19 @@ func (o outcome) check(t *testing.T, verdict string, says ...string) {
 	}
 }
 
-// sideBySide runs cases that mostly wait all at once, whatever -parallel says.
+// slots keeps the probes from starving one another.
+var slots = make(chan struct{}, 16)
+
+// sideBySide runs many cases that mostly wait at once, whatever -parallel says.
 func sideBySide(t *testing.T, cases map[string]func(*testing.T, *api)) {
 	t.Parallel()
 	var group sync.WaitGroup
 	for name, test := range cases {
-		group.Go(func() { t.Run(name, func(t *testing.T) { test(t, newAPI(t)) }) })
+		group.Go(func() {
+			slots <- struct{}{}
+			defer func() { <-slots }()
+			t.Run(name, func(t *testing.T) { test(t, newAPI(t)) })
+		})
 	}
 	group.Wait()
 }

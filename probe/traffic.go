@@ -22,6 +22,8 @@ type request struct {
 	// refused says that it met the scenario's fault, which asked for wait.
 	refused bool
 	wait    time.Duration
+	// delay is how much later than planned the refusal left.
+	delay time.Duration
 	// held says that it would have gone through, and got no answer.
 	held bool
 	// lasting says that it opened a stream or socket that did not soon end.
@@ -94,6 +96,9 @@ func (t *traffic) observe(passage proxy.Passage) {
 		lasting: exchange.Response.Body.End == timeline.StillOpen,
 		refused: passage.Decision.Refuses(), wait: passage.Decision.Wait,
 		write: provider.MayWrite(&exchange.Request),
+	}
+	if r.refused {
+		r.delay = max(r.Answered.Time().Sub(passage.Asked.Now)-fault.Latency, 0)
 	}
 	if !r.write && provider.IsEventStream(exchange.Response.Header.Get("content-type")) || passage.Decision.HangUp {
 		r.Channel = provider.Stream
