@@ -30,6 +30,8 @@ type Analyzer struct {
 	lookups   lookups
 	unretried unretried
 	judge     *judge
+	// next is the attempt being added, which would otherwise be allocated each time.
+	next attempt.Attempt
 	// shown is how many of the judge's verdicts Provisional has looked at.
 	shown int
 
@@ -57,9 +59,8 @@ func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
 
 // Exchange takes the next exchange.
 func (a *Analyzer) Exchange(exchange *timeline.Exchange) {
-	var next attempt.Attempt
-	if a.describe(exchange, &next) {
-		a.add(&next)
+	if a.describe(exchange, &a.next) {
+		a.add(&a.next)
 	}
 }
 

@@ -82,9 +82,10 @@ func (b *Backlog) Release() {
 		return cmp.Or(cmp.Compare(a.sent, b.sent), cmp.Compare(a.line, b.line), cmp.Compare(a.request, b.request))
 	})
 	for len(b.records) > 0 {
-		next := *b.records[0].template
-		b.records[0].swap(&next)
+		next := &b.analyzer.next
+		*next = *b.records[0].template
+		b.records[0].swap(next)
 		b.records[0], b.records = nil, b.records[1:]
-		b.analyzer.add(&next)
+		b.analyzer.add(next)
 	}
 }
