@@ -17,8 +17,8 @@ const (
 	maxUnretried = 1 << 10
 )
 
-// unretried holds the lone throttles with a stated wait that the linker has
-// given up on. Their client may only be sleeping far too long.
+// unretried holds the lone throttles that the linker has given up on.
+// Their client may only be sleeping far too long.
 type unretried struct {
 	// held is in order of closing. Those that were retried are no longer in byRequest.
 	held      []*incident
@@ -36,7 +36,7 @@ func (u *unretried) hold(in incident) bool {
 	}
 	call := in.firstCall()
 	throttle, key := call.First, requestOf(call.First)
-	if call.Attempts > 1 || call.Poll || call.SentAgain || throttle.Signal.Kind != provider.Throttled || !throttle.Hinted() ||
+	if call.Attempts > 1 || call.Poll || call.SentAgain || throttle.Signal.Kind != provider.Throttled ||
 		throttle.ActiveWait != nil || u.byRequest[key] != nil {
 		return false
 	}
@@ -54,11 +54,16 @@ func (u *unretried) retriedBy(next *attempt.Attempt) *incident {
 		return nil
 	}
 	in := u.byRequest[requestOf(next)]
-	if in != nil {
-		delete(u.byRequest, requestOf(next))
-		call := in.firstCall()
+	if in == nil {
+		return nil
+	}
+	delete(u.byRequest, requestOf(next))
+	if call := in.firstCall(); call.First.Hinted() {
 		call.Retries = []link.Retry{{After: call.First, Next: next.Keep(), Number: 2, Link: link.Inferred}}
 		call.Attempts, call.Transient = 2, 1
+	} else {
+		// With no hint to have misread, it is as likely the program's next run.
+		call.SentAgain = true
 	}
 	return in
 }

@@ -1,6 +1,7 @@
 package har
 
 import (
+	"cmp"
 	"strings"
 
 	"retrylint/har/internal/jsonscan"
@@ -38,7 +39,7 @@ func (e *entry) outcome() timeline.Outcome {
 	case s.aborted:
 		return timeline.Cancelled
 	}
-	return failureOutcome(e.failure)
+	return failureOutcome(cmp.Or(e.failure, e.messages.failure))
 }
 
 // failures has the words of Chrome, Firefox, WebKit, mitmproxy and Node. The
@@ -75,13 +76,15 @@ func failureOutcome(text string) timeline.Outcome {
 	return timeline.Lost
 }
 
+// maxFailure is as much of an error text as is read.
+const maxFailure = 1 << 10
+
 // readFailure takes a string, or an error object with a code and a message.
 func readFailure(json *jsonscan.Scanner) string {
-	const enough = 1 << 10
 	if json.Peek() == 'n' {
 		json.Skip()
 		return ""
 	}
 	raw, _ := json.AppendRaw(nil)
-	return string(raw[:min(len(raw), enough)])
+	return string(raw[:min(len(raw), maxFailure)])
 }

@@ -12,6 +12,8 @@ type messages struct {
 	// received is the size of what the server sent.
 	received int64
 	last     timeline.Instant
+	// failure is where Chrome says why a socket did not open.
+	failure string
 }
 
 func (m *messages) read(json *jsonscan.Scanner) {
@@ -22,13 +24,17 @@ func (m *messages) read(json *jsonscan.Scanner) {
 
 func (m *messages) readOne(json *jsonscan.Scanner) {
 	var size int
-	var fromServer bool
+	var fromServer, isError bool
 	for key := range json.Members() {
 		switch string(key) {
 		case "type":
-			fromServer = string(json.Text()) == "receive"
+			kind := json.Text()
+			fromServer, isError = string(kind) == "receive", string(kind) == "error"
 		case "data":
-			size = len(json.Text())
+			data := json.Text()
+			if size = len(data); isError {
+				m.failure = string(data[:min(size, maxFailure)])
+			}
 		case "time":
 			// Chrome counts in seconds, and Playwright in milliseconds.
 			m.last = max(m.last, parseEpoch(string(json.Text())))

@@ -6,7 +6,15 @@ import (
 	"testing"
 
 	"retrylint/provider"
+	"retrylint/timeline"
 )
+
+func TestChromeSaysAmongTheMessagesWhyASocketFailed(t *testing.T) {
+	const failed = `"response":{"status":0},"_webSocketMessages":[{"type":"error","data":"Error in connection establishment: net::ERR_CONNECTION_REFUSED"}]`
+	if got := readOne(t, `{"request":{"method":"GET","url":"ws://a/"},`+failed+`}`).Outcome; got != timeline.Refused {
+		t.Errorf("got outcome %d", got)
+	}
+}
 
 func TestSocketsAndStreams(t *testing.T) {
 	const (

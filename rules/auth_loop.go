@@ -25,7 +25,7 @@ response.raise_for_status()`,
 
 func checkAuthLoop(found *loop.Loop) *analyze.Violation {
 	if found.Kind == loop.TokenRounds {
-		return blameLoop(found, "The request got 401 %d times in %s, with a token refresh before each repeat.", found.Attempts, loopTime(found))
+		return blameLoop(found, "The request got 401 %d times in %s, though the token was renewed before each repeat.", found.Attempts, loopTime(found))
 	}
 	if found.Kind != loop.TokenBurst {
 		return nil

@@ -122,6 +122,10 @@ func (t *tokens) followsRefresh(refused, next *attempt.Attempt) bool {
 	if !hidden && !renewed || next.Issued.Sub(refused.Answered) > slowestRound {
 		return false
 	}
+	// A new JWT for the same subject shows a refresh, whatever its path or host.
+	if renewed && next.Caller == refused.Caller && next.Issued.Sub(refused.Answered) <= expiryMemory {
+		return true
+	}
 	place, _ := slices.BinarySearch(t.signIns, refused.Answered)
 	return place < len(t.signIns) && t.signIns[place] <= next.Issued.Add(attempt.ClockGrain)
 }
