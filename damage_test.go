@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/binary"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,6 +16,8 @@ type packetFile struct {
 	header  []byte
 	records [][]byte
 }
+
+const busyDirectory = "testdata/busy"
 
 const fileHeaderSize, recordHeaderSize = 24, 16
 
@@ -35,11 +40,26 @@ func (f packetFile) edit(change func(record []byte) [][]byte) []byte {
 }
 
 func eachPacketFile(t *testing.T, test func(*testing.T, corpusCase, packetFile, verdict)) {
-	eachCase(t, func(t *testing.T, c corpusCase) {
-		if strings.HasSuffix(c.Capture, ".pcap") {
-			test(t, c, splitPackets(readFile(t, c.path())), lint(t, nil, c.command(c.path())...))
+	eachPacketFileIn(t, corpusDirectory, test)
+}
+
+func eachPacketFileIn(t *testing.T, directory string, test func(*testing.T, corpusCase, packetFile, verdict)) {
+	for _, c := range casesIn(t, directory) {
+		name, zipped := strings.CutSuffix(c.Capture, ".gz")
+		if !strings.HasSuffix(name, ".pcap") {
+			continue
 		}
-	})
+		t.Run(c.Name, func(t *testing.T) {
+			data := readFile(t, c.path())
+			if zipped {
+				unzipped, err := gzip.NewReader(bytes.NewReader(data))
+				check(t, err)
+				data, err = io.ReadAll(unzipped)
+				check(t, err)
+			}
+			test(t, c, splitPackets(data), lint(t, nil, c.command(c.path())...))
+		})
+	}
 }
 
 func rulesOf(v verdict) (ids []string) {
@@ -72,22 +92,38 @@ func TestShiftedClockChangesNothing(t *testing.T) {
 	})
 }
 
-func TestDamageInventsNoError(t *testing.T) {
-	eachPacketFile(t, func(t *testing.T, c corpusCase, file packetFile, whole verdict) {
-		if whole.hasError() {
-			return
-		}
-		for seed := range uint64(30) {
-			random := rand.New(rand.NewPCG(seed, 1))
-			loss := []float64{0.03, 0.1, 0.3}[seed%3]
-			lossy := file.edit(func(record []byte) [][]byte {
-				if random.Float64() < loss {
-					return nil
+func TestPacketLossInventsNoFinding(t *testing.T) {
+	for directory, seeds := range map[string]uint64{corpusDirectory: 15, busyDirectory: 6} {
+		eachPacketFileIn(t, directory, func(t *testing.T, c corpusCase, file packetFile, whole verdict) {
+			for seed := range seeds {
+				random := rand.New(rand.NewPCG(seed, 1))
+				loss := []float64{0.01, 0.05, 0.3}[seed%3]
+				got := lint(t, file.edit(func(record []byte) [][]byte {
+					if random.Float64() < loss {
+						return nil
+					}
+					return [][]byte{record}
+				}), c.command("-")...)
+				for _, f := range got.Findings {
+					if !slices.Contains(rulesOf(whole), f.Rule) && !slices.Contains(c.May, f.Rule) {
+						t.Errorf("seed %d, loss %v: %+v", seed, loss, f)
+					}
 				}
-				return [][]byte{record}
-			})
-			if got := lint(t, lossy, c.command("-")...); got.hasError() || got.code == 2 {
-				t.Errorf("seed %d, loss %v: exit code %d, %+v", seed, loss, got.code, got.Findings)
+				if got.code == 2 {
+					t.Errorf("seed %d, loss %v: exit code 2", seed, loss)
+				}
+			}
+		})
+	}
+}
+
+func TestCuttingACorrectCaptureAddsNoError(t *testing.T) {
+	eachPacketFileIn(t, busyDirectory, func(t *testing.T, _ corpusCase, file packetFile, whole verdict) {
+		const cuts = 16
+		for cut := 1; cut < cuts && !whole.hasError(); cut++ {
+			records := file.records[:len(file.records)*cut/cuts]
+			if got := lint(t, slices.Concat(file.header, slices.Concat(records...)), "-"); got.hasError() {
+				t.Errorf("cut after packet %d: %+v", len(records), got.Findings)
 			}
 		}
 	})

@@ -20,6 +20,8 @@ type Call struct {
 	Thresholds
 
 	levels map[string]Level
-	// gaps counts the holes in the capture that may hide attempts of the call.
-	gaps int
+	gaps   damage
 }
+
+// MayGoOnUnseen reports whether the capture may have lost the call's next attempt.
+func (c *Call) MayGoOnUnseen() bool { return c.gaps.around }

@@ -25,22 +25,35 @@ func (g *gaps) add(note timeline.Note) {
 	*g = append(*g, note)
 }
 
-// within counts the gaps that could hide an attempt of the call, the failure
-// that it is a retry of, or the retry that would account for one of its waits.
-func (g *gaps) within(call *Call) int {
+// damage is what the capture's holes mean for one call.
+type damage struct {
+	// hiding counts those that could hide an attempt of the call, the failure that
+	// it is a retry of, or the retry that would account for one of its waits.
+	hiding int
+	// around says that any request since the call's time may be missing or unrecognised.
+	around bool
+}
+
+func (g *gaps) within(call *Call) damage {
+	last := call.Last()
+	unrecognised := last.Body != attempt.NoBody && last.Host.LastUnrecorded > last.Sent
 	if len(*g) == 0 {
-		return 0
+		return damage{around: unrecognised}
 	}
-	from, to := call.First.Sent, call.Last().Sent
+	from, to := call.First.Sent, last.Sent
 	if stated := call.First.ActiveWait; stated != nil {
 		from = stated.Sent.Add(-stated.Signal.Hint.Wait - link.Together)
 	}
-	if call.Last().Failed() {
-		to = link.PromptUntil(call.Last())
+	if last.Failed() {
+		to = link.PromptUntil(last)
 	} else if n := len(call.Retries); n > 0 && call.Retries[n-1].Early() > 0 {
 		to = link.PromptUntil(call.Retries[n-1].After)
 	}
-	return g.count(call.First.Host, from, to)
+	return damage{
+		hiding: g.count(last.Host, from, to),
+		// A hole just before it may hide the failure whose retry it was paired with.
+		around: unrecognised || g.count(last.Host, from.Add(-link.Together), timeline.Forever) > 0,
+	}
 }
 
 // between reports whether a gap lies between two attempts.

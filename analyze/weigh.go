@@ -104,7 +104,7 @@ func (j *judge) weigh(in incident) []charge {
 func (c charge) allowForGaps() {
 	culprit := c.Culprits[0]
 	complete := c.Confidence == Certain && (culprit.Counted || culprit == c.call.First)
-	if !complete && c.call.gaps >= len(c.Culprits) {
+	if !complete && c.call.gaps.hiding >= len(c.Culprits) {
 		c.Confidence = Possible
 	}
 }

@@ -34,7 +34,7 @@ func checkDroppedBatchItem(call *analyze.Call) *analyze.Violation {
 	}
 	violation := blameAttempt(item, analyze.Likely, "A batch item was throttled and never sent again, though the client carried on past its wait.")
 	violation.Cause = "only the status of the batch itself is checked."
-	return violation
+	return doubtIf(call.MayGoOnUnseen(), violation)
 }
 
 // abandoned reports whether a call ends at its first, temporary throttle.

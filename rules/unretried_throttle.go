@@ -25,5 +25,5 @@ func checkUnretriedThrottle(call *analyze.Call) *analyze.Violation {
 		return nil
 	}
 	violation := blameAttempt(throttle, analyze.Likely, "The request was never sent again after %s, which was temporary.", failureOf(throttle))
-	return doubtIf(call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, violation)
+	return doubtIf(call.MayGoOnUnseen() || call.Renewals > 0 || throttle.Body == attempt.UnrecordedBody, violation)
 }

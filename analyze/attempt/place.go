@@ -28,6 +28,8 @@ type Host struct {
 	Port  uint16
 	// SawCredential says that some request to it has shown one.
 	SawCredential bool
+	// LastUnrecorded is when the latest request left whose body the capture lacks.
+	LastUnrecorded timeline.Instant
 	// answers counts its responses, from firstAnswered on.
 	answers       int
 	firstAnswered timeline.Instant
@@ -47,6 +49,9 @@ func (h *Host) Observe(a *Attempt) {
 	h.SawCredential = h.SawCredential || a.Credential != 0
 	if a.Credential != 0 {
 		h.lastSignedIn = a.Sent
+	}
+	if a.Body == UnrecordedBody {
+		h.LastUnrecorded = a.Sent
 	}
 }
 
