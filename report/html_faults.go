@@ -110,18 +110,19 @@ func (v *view) newPageFault(g *group, id string) *pageFault {
 }
 
 // tellingCalls always has a call of each scenario, for the scorecard to lead to.
+// Of the rest, those at further endpoints come first.
 func tellingCalls(g *group, further int, scenarioOf map[*analyze.Finding]string) []*analyze.Finding {
 	shown := []*analyze.Finding{g.Finding}
-	for _, f := range g.members {
-		if !slices.ContainsFunc(shown, func(other *analyze.Finding) bool { return scenarioOf[other] == scenarioOf[f] }) {
-			shown = append(shown, f)
+	take := func(limit int, alike func(a, b *analyze.Finding) bool) {
+		for _, f := range g.members {
+			if len(shown) <= limit && !slices.ContainsFunc(shown, func(other *analyze.Finding) bool { return alike(f, other) }) {
+				shown = append(shown, f)
+			}
 		}
 	}
-	for _, f := range g.members {
-		if len(shown) <= further && !slices.Contains(shown, f) {
-			shown = append(shown, f)
-		}
-	}
+	take(len(g.members), func(a, b *analyze.Finding) bool { return scenarioOf[a] == scenarioOf[b] })
+	take(further, func(a, b *analyze.Finding) bool { return a.Endpoint == b.Endpoint })
+	take(further, func(a, b *analyze.Finding) bool { return a == b })
 	return shown
 }
 

@@ -62,6 +62,8 @@ func newPageScenario(s scorecard.Scenario, faults []*pageFault) pageScenario {
 type pageEndpoints struct {
 	Columns []string
 	Rows    []pageEndpoint
+	// Unknown says that some counts are.
+	Unknown bool
 	LeftOut string
 }
 
@@ -83,6 +85,7 @@ func (v *view) pageEndpoints(faults []*pageFault) pageEndpoints {
 	listed, rest := head(v.Result.Endpoints, maxPageEndpoints)
 	for _, e := range listed {
 		name := brief(e.String())
+		table.Unknown = table.Unknown || e.Ambiguous
 		table.Rows = append(table.Rows, pageEndpoint{name, brief(e.Policy), endpointCounts(e), firstFault[name]})
 	}
 	if rest > 0 {

@@ -48,6 +48,19 @@ func TestPageCountsWhatItLeavesOut(t *testing.T) {
 	}
 }
 
+func TestPageSaysWhatIsAStatisticAndWhatIsUnknown(t *testing.T) {
+	pooled, elsewhere := sampleFinding(), sampleFinding()
+	pooled.Pooled, pooled.OutOf, elsewhere.Endpoint.Path = true, analyze.Denominator{Count: 240, Noun: "failure"}, "/v1/embeddings"
+	r := reportOf(pooled, elsewhere)
+	r.Result.Endpoints[0].Ambiguous = true
+	page := render(t, "html", r)
+	for _, want := range []string{"240 failures", "2 endpoints", "<td>?</td>", "could not be told apart"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
 func TestOnlyAWhollyReadRunHasAGreenHeadline(t *testing.T) {
 	partly := reportOf()
 	partly.Result.Coverage = []timeline.BlindSpot{{Kind: timeline.Gap, Count: 1}}
@@ -81,7 +94,7 @@ func longCall() analyze.Finding {
 	return f
 }
 
-// busyReport has 60 faults, each at an endpoint of its own, and 10 quiet endpoints.
+// busyReport has 60 faults, each with an endpoint and a line of its own, and 10 quiet endpoints.
 func busyReport() *Report {
 	r := reportOf()
 	r.Result.Endpoints = nil
@@ -89,6 +102,7 @@ func busyReport() *Report {
 		f := longCall()
 		f.Endpoint = analyze.Endpoint{Method: "GET", Host: fmt.Sprint("api", i%2, ".example.test"), Path: fmt.Sprintf("/v1/organisations/{id}/subscriptions/thing%02d", i)}
 		f.Level = analyze.Error - analyze.Level(i/40)
+		f.Code = &timeline.CodeLocation{File: "src/subscriptions/client.py", Line: i + 1}
 		row := analyze.EndpointSummary{Endpoint: f.Endpoint, Calls: 100 + i*i}
 		if i < 60 {
 			r.Result.Findings, row.Findings = append(r.Result.Findings, f), 1
