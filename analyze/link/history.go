@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"retrylint/analyze/attempt"
 	"retrylint/provider"
@@ -147,7 +148,9 @@ func (h *histories) before(failure *attempt.Attempt) []mark {
 		shortest = pageBeat
 	}
 	beat := failure.Issued.Sub(rounds[2].start)
-	keeps := func(i int) bool { return (rounds[i+1].start.Sub(rounds[i].start) - beat).Abs() <= beat/10 }
+	keeps := func(i int) bool {
+		return (rounds[i+1].start.Sub(rounds[i].start) - beat).Abs() <= time.Duration(beatSlack*float64(beat))
+	}
 	if beat.Seconds() >= shortest && keeps(0) && keeps(1) {
 		return rounds
 	}

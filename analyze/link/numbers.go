@@ -105,6 +105,17 @@ const (
 	repeats, draws, doubles, leaps, strays = 0.15, 0.3, 0.33, 0.17, 0.05
 	// onPlateau is how much of doubles and leaps goes to draws under a cap.
 	onPlateau = 0.8
+	// A near wait passes its hint by up to a quarter and a second, as SDKs' jitter does.
+	hintJitter, hintPadding = 1.25, 1
+	// A wait within sameWait times another is no longer, and one between these
+	// bounds has about doubled, with jitter of up to 30%.
+	sameWait, leastDoubled, mostDoubled = 1.15, 0.8, 2.6
+	// timerDrift is how much of a wait a timer may add to its repeat.
+	timerDrift = 0.01
+	// afterInstantRetry is how long the schedule that follows an immediate retry may start.
+	afterInstantRetry = 2.5
+	// fitSlack leaves room below the shortest wait of a fitted doubling.
+	fitSlack = 0.9
 )
 
 // Polls.
@@ -118,6 +129,8 @@ const (
 	// The least beat of a poll whose query moves on; pages follow one another
 	// more quickly.
 	cursorBeat, pageBeat = 0.48, 2
+	// beatSlack is how far the rounds of such a poll may stray from it.
+	beatSlack = 0.1
 )
 
 // Spikes.
@@ -134,6 +147,8 @@ const (
 	harmonic = 0.63
 	// clockEdge is how much stronger a clock's beat must be than a rest's to win a tie.
 	clockEdge = 1.15
+	// sameSpike is how far past a spike's end another may start and be part of it.
+	sameSpike = 1.25
 )
 
 // Lifetimes.

@@ -110,7 +110,7 @@ func shortestStrong(spikes []Spike) Spike {
 	most := slices.MaxFunc(spikes, byStrength).strength
 	first := slices.IndexFunc(spikes, func(s Spike) bool { return s.strength >= min(harmonic*most, most-1) })
 	end := first + 1
-	for end < len(spikes) && spikes[end].from <= spikes[first].to*1.25 {
+	for end < len(spikes) && spikes[end].from <= spikes[first].to*sameSpike {
 		end++
 	}
 	return slices.MaxFunc(spikes[first:end], byStrength)

@@ -64,7 +64,7 @@ func (o *outlook) afterHint(hint *provider.Hint, tolerance, part float64) {
 	least := hint.Wait.Seconds() + grain - tolerance
 	stated := max(hint.Stated, hint.Wait).Seconds()
 	o.add(least+max(tolerance-overhead, 0), stated+2*overhead, part*exact, false)
-	o.add(least, stated*1.25+1, part*near, false)
+	o.add(least, stated*hintJitter+hintPadding, part*near, false)
 	o.add(least, stated+longestWait, part*far, true)
 }
 
@@ -88,15 +88,14 @@ func (o *outlook) afterBackoff(call *progress, bound *doubling) {
 		o.add(usualFirstWait, longestWait, strays, true)
 		return
 	}
-	longest, noise, growing := call.longest+overhead, overhead+call.lastWait/100, 1.0
+	longest, noise, growing := call.longest+overhead, overhead+timerDrift*call.lastWait, 1.0
 	if call.sinceLongest >= plateau {
 		growing -= onPlateau
 	}
 	o.add(call.lastWait-noise, call.lastWait+noise, repeats, false)
-	o.add(0, longest*1.15, draws+(1-growing)*(doubles+leaps), false)
-	o.add(call.longest*0.8, longest*2.6, growing*doubles, false)
-	// One immediate retry comes before many schedules.
-	o.add(call.longest/2, max(steepest*longest, 10*stall), growing*leaps, true)
+	o.add(0, longest*sameWait, draws+(1-growing)*(doubles+leaps), false)
+	o.add(call.longest*leastDoubled, longest*mostDoubled, growing*doubles, false)
+	o.add(call.longest/2, max(steepest*longest, afterInstantRetry), growing*leaps, true)
 	o.add(0, min(max(steepest*longest, usualFirstWait), longestWait), strays, true)
 }
 
@@ -122,7 +121,7 @@ func fitDoubling(arrivals []arrival) *doubling {
 		d.base = max(d.base, math.Ldexp(wait+overhead, -min(depth, 64)))
 	}
 	for depth, wait := range waits {
-		d.least = min(d.least, wait/d.at(depth)*0.9)
+		d.least = min(d.least, wait/d.at(depth)*fitSlack)
 	}
 	return d
 }
