@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"retrylint/analyze"
+	"retrylint/internal/scripted"
 	"retrylint/internal/testenv"
 	"retrylint/timeline"
 )
@@ -26,7 +28,7 @@ func outage(random *rand.Rand, wait reconnector, clients int, length time.Durati
 			e := &timeline.Exchange{
 				Request:  timeline.Request{Method: "GET", Scheme: "https", Host: "api.test", Target: "/ws", Header: timeline.NewHeader("upgrade", "websocket")},
 				Response: timeline.Response{Status: 101, Body: timeline.Body{End: timeline.EndedByServer}},
-				Sent:     timeline.At(epoch.Add(at)),
+				Sent:     timeline.At(scripted.Epoch.Add(at)),
 			}
 			e.Received, e.Finished = e.Sent.Add(latency), e.Sent.Add(latency)
 			if at > length {
@@ -50,7 +52,7 @@ func stormShare(wait reconnector, clients []int, lengths ...time.Duration) float
 	for seed := range outages {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		length := lengths[random.IntN(len(lengths))] * time.Second
-		if len(lint(outage(random, wait, clients[seed%len(clients)], length)).Findings) > 0 {
+		if len(scripted.Lint(analyze.Settings{}, outage(random, wait, clients[seed%len(clients)], length)).Findings) > 0 {
 			reported++
 		}
 	}

@@ -82,7 +82,7 @@ func share(t *testing.T, s shape, clients []client, hints []bool, counts func(an
 		random := rand.New(rand.NewPCG(*seed, uint64(n)))
 		w := newWorld(random, clients[random.IntN(len(clients))], hints[n%len(hints)])
 		s.fill(w)
-		if slices.ContainsFunc(w.lint(analyze.Settings{}).Findings, counts) {
+		if slices.ContainsFunc(w.lint().Findings, counts) {
 			found++
 		}
 	}

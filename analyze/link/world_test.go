@@ -10,15 +10,12 @@ import (
 	"time"
 
 	"retrylint/analyze"
-	"retrylint/provider"
-	"retrylint/rules"
+	"retrylint/internal/scripted"
 	"retrylint/timeline"
 )
 
-var epoch = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
-
 func instant(seconds float64) timeline.Instant {
-	return timeline.At(epoch).Add(time.Duration(seconds * float64(time.Second)))
+	return timeline.At(scripted.Epoch).Add(time.Duration(seconds * float64(time.Second)))
 }
 
 // A client returns its n-th wait in seconds, given the one before.
@@ -63,6 +60,8 @@ type world struct {
 	attempts    int
 	// starved delays the client's timers now and then.
 	starved bool
+	// retries is the truth.
+	retries int
 }
 
 func newWorld(random *rand.Rand, c client, hinted bool) *world {
@@ -120,6 +119,7 @@ func (w *world) call(c client, target string, connection uint64, at float64, fai
 		if wait = c.wait(w.Rand, float64(n), wait); wait > 100 {
 			return answered
 		}
+		w.retries++
 		if at = w.sleep(answered, wait); w.hint > 0 && !c.deaf {
 			at = w.sleep(answered, float64(w.hint))
 		}
@@ -220,11 +220,4 @@ func (w *world) keep(from, until float64) {
 	w.exchanges = slices.DeleteFunc(w.exchanges, func(e *timeline.Exchange) bool { return e.Sent < instant(from) || e.Received > instant(until) })
 }
 
-func (w *world) lint(settings analyze.Settings) *analyze.Result {
-	slices.SortStableFunc(w.exchanges, func(a, b *timeline.Exchange) int { return cmp.Compare(a.Received, b.Received) })
-	analyzer := analyze.New(rules.All(), provider.NewSet(), settings)
-	for _, exchange := range w.exchanges {
-		analyzer.Exchange(exchange)
-	}
-	return analyzer.Finish()
-}
+func (w *world) lint() *analyze.Result { return scripted.Lint(analyze.Settings{}, w.exchanges) }

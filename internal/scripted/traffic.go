@@ -1,4 +1,4 @@
-package rules_test
+package scripted
 
 import (
 	"cmp"
@@ -11,10 +11,10 @@ import (
 	"retrylint/timeline"
 )
 
-// epoch is when every scripted capture starts.
-var epoch = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
+// Epoch is when every scripted capture starts.
+var Epoch = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
 
-const scriptedLatency = 10 * time.Millisecond
+const latency = 10 * time.Millisecond
 
 // parseLine reads a line of a case in testdata:
 //
@@ -29,10 +29,10 @@ func parseLine(t *testing.T, line string) (exchanges []*timeline.Exchange) {
 	t.Helper()
 	times, rest, _ := strings.Cut(line, " ")
 	for _, at := range parseTimes(t, times) {
-		fresh := strings.NewReplacer("$T", strconv.FormatInt(epoch.Add(at).UnixMilli(), 10), "$N", strconv.FormatInt(at.Milliseconds(), 10))
+		fresh := strings.NewReplacer("$T", strconv.FormatInt(Epoch.Add(at).UnixMilli(), 10), "$N", strconv.FormatInt(at.Milliseconds(), 10))
 		request, response, _ := strings.Cut(fresh.Replace(rest), " -> ")
-		exchange := &timeline.Exchange{Sent: timeline.At(epoch.Add(at))}
-		exchange.Issued, exchange.Received = exchange.Sent, exchange.Sent.Add(scriptedLatency)
+		exchange := &timeline.Exchange{Sent: timeline.At(Epoch.Add(at))}
+		exchange.Issued, exchange.Received = exchange.Sent, exchange.Sent.Add(latency)
 		parseRequest(t, exchange, request)
 		parseResponse(t, exchange, response)
 		exchange.Finished = max(exchange.Finished, exchange.Received)

@@ -1,0 +1,9 @@
+package link_test
+
+import (
+	"testing"
+
+	"retrylint/internal/scripted"
+)
+
+func TestCases(t *testing.T) { scripted.Run(t, "testdata/*.txt") }
