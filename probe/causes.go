@@ -10,8 +10,8 @@ import (
 	"retrylint/proxy/fault"
 )
 
-// A reaction is the client's first wait at an endpoint under one scenario.
-type reaction struct{ hint, pause time.Duration }
+// A reaction is the client's first wait at an endpoint under one scenario, and its longest.
+type reaction struct{ hint, pause, longest time.Duration }
 
 // slack is what a client and a busy machine add to a sleep.
 const slack = 400 * time.Millisecond
@@ -56,7 +56,7 @@ func dossierOf(rows []*row, endpoint analyze.Endpoint) dossier {
 			}
 			c := r.calls[i]
 			if len(c.attempts) > 1 {
-				d.reactions[w.scenario.Name] = reaction{c.first().wait, c.waits()[0]}
+				d.reactions[w.scenario.Name] = reaction{c.first().wait, c.waits()[0], c.longestWait()}
 			}
 			d.gaveUp[w.scenario.Name] = r.fateOf(c) == abandoned
 		}
@@ -86,13 +86,12 @@ func (d dossier) explain(scenario, rule string) (cause, fix string) {
 	return "", ""
 }
 
-// sleepsAlike reports whether the wait was the same under every hint in seconds,
-// and there were several.
+// sleepsAlike reports whether every wait was the same under several hints in seconds.
 func (d dossier) sleepsAlike(own reaction) bool {
 	hints := map[time.Duration]bool{}
 	for _, scenario := range []string{fault.Default, fault.LongWait, fault.Sustained} {
 		if other, seen := d.reactions[scenario]; seen {
-			if (other.pause - own.pause).Abs() > min(slack, own.pause/8) {
+			if max(own.pause-other.pause, other.longest-own.pause) > min(slack, own.pause/8) {
 				return false
 			}
 			hints[other.hint] = true
