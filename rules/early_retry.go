@@ -66,6 +66,8 @@ func diagnoseEarly(call *analyze.Call, early []link.Retry) (cause, fix string) {
 	shortfall, remedy := sdkShortfall(call, first)
 	// A wait like the early one may have been long enough only by chance.
 	obeyed := slices.DeleteFunc(slices.Clone(call.Honoured), func(o analyze.HonouredHint) bool { return o.Beaten || backoff.Alike(o.Pause, first.Pause()) })
+	// A library that was seen to make the retry does not mistake the unit.
+	retrier, _ := retrierOf(first.Next)
 	switch {
 	case call.Poll:
 		return "a poller keeps its pace whatever the response says.", "Hold the next poll until the wait is over."
@@ -78,7 +80,7 @@ func diagnoseEarly(call *analyze.Call, early []link.Retry) (cause, fix string) {
 	case hint.Skew < 0 && -hint.Skew >= first.Early():
 		return "the time is compared with the client's clock, which is " + duration(-hint.Skew) + " ahead of the server's.",
 			"Subtract the response's Date header from the time, not the local clock."
-	case hint.Source == provider.RetryAfterSeconds && isThousandth(slices.Max(waits), hint.Stated) && !slices.ContainsFunc(obeyed, afterSeconds):
+	case retrier == "" && hint.Source == provider.RetryAfterSeconds && isThousandth(slices.Max(waits), hint.Stated) && !slices.ContainsFunc(obeyed, afterSeconds):
 		return "Retry-After is in seconds and was used as milliseconds, or not at all.", "Wait at least Retry-After x 1000 ms."
 	case hint.Source == provider.RetryAfterDate && (waits.Immediate() || only(obeyed, afterSeconds)):
 		return "Retry-After is an HTTP-date here, and only its seconds form is parsed.", "Parse both forms of Retry-After: seconds and HTTP-date."
