@@ -86,7 +86,8 @@ func (j *judge) weigh(in incident) []charge {
 		}
 	}
 	pooled := map[*Rule]bool{}
-	slices.SortStableFunc(doubted, func(a, b charge) int { return cmp.Compare(len(b.Culprits), len(a.Culprits)) })
+	// The example is the least of them, since chance joins short calls into long ones.
+	slices.SortStableFunc(doubted, func(a, b charge) int { return cmp.Compare(len(a.Culprits), len(b.Culprits)) })
 	for _, c := range doubted {
 		if c.rule.OnWaits && !pooled[c.rule] && c.Confidence > Possible && pervades(c.rule, in, sheets) {
 			pooled[c.rule] = true
