@@ -181,7 +181,7 @@ func (w *world) breaker() {
 func (w *world) pollers() {
 	pace, jitter, clocked := w.between(0.3, 1.5), []float64{0, 0, 0.2}[w.IntN(3)], w.IntN(2) == 0
 	for range 1 + w.IntN(8) {
-		for at := w.between(0, pace); at < w.until+3; {
+		for at := w.between(0, pace); at < w.until+float64(w.hint)+3; {
 			answered, rest := w.send("/a", 0, at, w.down(at)), pace*w.between(1-jitter, 1+jitter)
 			switch {
 			case w.down(at) && w.hint > 0:
