@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	captures = flag.Int("captures", 1000, "captures to simulate for each row, with hints and without")
+	captures = flag.Int("captures", 600, "captures to simulate for each correct row; a faulty row has a quarter as many")
 	seed     = flag.Uint64("seed", 1, "seed of the simulation")
 )
 
@@ -60,25 +60,30 @@ type quota struct {
 	percent float64
 }
 
-var deafSleeper = client{name: "fixed sleep, ignores hints", wait: fixed(0.7), deaf: true}
+var (
+	deafSleeper = client{name: "fixed sleep, ignores hints", wait: fixed(0.7), deaf: true}
+	deafJitter  = client{name: "full jitter, ignores hints", wait: fullJitter, deaf: true}
+)
 
 var faults = []fault{
-	{client{name: "fixed sleep", wait: fixed(1)}, false, "missing-backoff", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
-	{client{name: "no wait", wait: fixed(0)}, false, "missing-backoff", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
-	{deafSleeper, true, "early-retry", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}, {users, 0}}},
-	{client{name: "full jitter, ignores hints", wait: fullJitter, deaf: true}, true, "early-retry", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}, {dozen, 0}, {fifty, 0}, {pool, 0}}},
+	{client{name: "fixed sleep", wait: fixed(1)}, false, "missing-backoff", []quota{{alone, 100}, {threeApart, 88}, {threeSharing, 78}, {dozen, 88}, {fifty, 82}, {pool, 88}, {users, 78}}},
+	{client{name: "no wait", wait: fixed(0)}, false, "missing-backoff", []quota{{alone, 100}, {threeApart, 65}, {threeSharing, 60}, {dozen, 45}, {fifty, 24}, {pool, 55}, {users, 80}}},
+	{deafSleeper, true, "early-retry", []quota{{alone, 100}, {threeApart, 82}, {threeSharing, 78}, {dozen, 78}, {fifty, 80}, {pool, 97}, {users, 74}}},
+	{deafJitter, true, "early-retry", []quota{{alone, 97}, {threeApart, 87}}},
+	// On shared connections such retries look like more users, whose requests go into the wait.
+	{deafJitter, true, "request-while-throttled", []quota{{threeSharing, 90}, {dozen, 90}, {fifty, 90}, {pool, 90}}},
 	{client{name: "one worker ignores hints", wait: equalJitter}, true, "early-retry", []quota{
-		{shape{"a pool on one URL", func(w *world) { w.pool(client{wait: fixed(0.2), deaf: true}) }}, 0},
+		{shape{"a pool on one URL", func(w *world) { w.pool(client{wait: fixed(0.2), deaf: true}) }}, 62},
 	}},
-	{client{name: "no limit, obeys hints", wait: equalJitter, endless: true}, true, "unbounded-retries", []quota{{alone, 0}, {threeApart, 0}, {threeSharing, 0}}},
-	{client{name: "no limit, equal jitter", wait: equalJitter, endless: true}, false, "unbounded-retries", []quota{{alone, 0}, {threeApart, 0}}},
-	{client{name: "no limit, full jitter", wait: fullJitter, endless: true}, false, "unbounded-retries", []quota{{alone, 0}, {threeApart, 0}}},
+	{client{name: "no limit, obeys hints", wait: equalJitter, endless: true}, true, "unbounded-retries", []quota{{alone, 100}, {threeApart, 78}, {threeSharing, 78}}},
+	{client{name: "no limit, equal jitter", wait: equalJitter, endless: true}, false, "unbounded-retries", []quota{{alone, 98}, {threeApart, 93}}},
+	{client{name: "no limit, full jitter", wait: fullJitter, endless: true}, false, "unbounded-retries", []quota{{alone, 82}, {threeApart, 96}}},
 }
 
 // share returns the percentage of simulated captures that have a finding.
-func share(t *testing.T, s shape, clients []client, hints []bool, counts func(analyze.Finding) bool) float64 {
+func share(captures int, s shape, clients []client, hints []bool, counts func(analyze.Finding) bool) float64 {
 	found := 0
-	for n := range *captures * len(hints) {
+	for n := range captures {
 		random := rand.New(rand.NewPCG(*seed, uint64(n)))
 		w := newWorld(random, clients[random.IntN(len(clients))], hints[n%len(hints)])
 		s.fill(w)
@@ -86,7 +91,7 @@ func share(t *testing.T, s shape, clients []client, hints []bool, counts func(an
 			found++
 		}
 	}
-	return 100 * float64(found) / float64(*captures*len(hints))
+	return 100 * float64(found) / float64(captures)
 }
 
 // TestSimulation holds the linker to its error rates. With -v it prints them.
@@ -95,7 +100,7 @@ func TestSimulation(t *testing.T) {
 	for _, s := range correctShapes {
 		t.Run("correct/"+s.name, func(t *testing.T) {
 			t.Parallel()
-			accused := share(t, s, correctClients, []bool{false, true}, func(f analyze.Finding) bool { return f.Level == analyze.Error })
+			accused := share(*captures, s, correctClients, []bool{false, true}, func(f analyze.Finding) bool { return f.Level == analyze.Error })
 			if t.Logf("%-45s an error in %.2f%% of captures", s.name, accused); accused >= 0.5 {
 				t.Fail()
 			}
@@ -105,7 +110,7 @@ func TestSimulation(t *testing.T) {
 		for _, q := range f.least {
 			t.Run("faulty/"+f.client.name+"/"+q.shape.name, func(t *testing.T) {
 				t.Parallel()
-				caught := share(t, q.shape, []client{f.client}, []bool{f.hinted}, func(found analyze.Finding) bool { return found.Rule == f.rule })
+				caught := share(*captures/4, q.shape, []client{f.client}, []bool{f.hinted}, func(found analyze.Finding) bool { return found.Rule == f.rule })
 				if t.Logf("%-28s %-30s %s in %.1f%% of captures", f.client.name, q.shape.name, f.rule, caught); caught < q.percent {
 					t.Fail()
 				}
