@@ -32,7 +32,7 @@ const (
 	// retried is the chance that a failure is followed up, and persists the same
 	// from lateDepth to endlessDepth, where libraries stop. So a call that goes on
 	// spends its head start over a second caller, and has to look like one client.
-	retried, persists       = 0.9, 0.25
+	retried, persists       = 0.9, 0.21
 	lateDepth, endlessDepth = 5, 10
 	// doublingCost is for choosing a base, a cap and a spread, each within a fifth.
 	doublingCost = 7

@@ -77,7 +77,7 @@ var faults = []fault{
 	}},
 	{client{name: "no limit, obeys hints", wait: equalJitter, endless: true}, true, "unbounded-retries", []quota{{alone, 100}, {threeApart, 78}, {threeSharing, 78}}},
 	{client{name: "no limit, equal jitter", wait: equalJitter, endless: true}, false, "unbounded-retries", []quota{{alone, 98}, {threeApart, 93}}},
-	{client{name: "no limit, full jitter", wait: fullJitter, endless: true}, false, "unbounded-retries", []quota{{alone, 82}, {threeApart, 96}}},
+	{client{name: "no limit, full jitter", wait: fullJitter, endless: true}, false, "unbounded-retries", []quota{{alone, 76}, {threeApart, 96}}},
 }
 
 // share returns the percentage of simulated captures that have a finding.
