@@ -13,6 +13,9 @@ const (
 	TimerNoise = 20 * time.Millisecond
 	// maxOverhead is the most that a client adds to every sleep.
 	maxOverhead = 35 * time.Millisecond
+	// warmUp is what a runtime may spend on code that it runs for the first time,
+	// and warm what it spends on that code afterwards.
+	warmUp, warm = 100 * time.Millisecond, 10 * time.Millisecond
 )
 
 // A Schedule is a client's waits, in order.
@@ -26,7 +29,9 @@ func (s Schedule) Median() time.Duration {
 }
 
 // Immediate reports whether no wait is more than overhead.
-func (s Schedule) Immediate() bool { return len(s) > 0 && slices.Max(s) < NearZero }
+func (s Schedule) Immediate() bool {
+	return len(s) > 0 && slices.Max(s) < NearZero || len(s) > 2 && s[0] < warmUp && slices.Max(s[1:]) < warm
+}
 
 // Flat reports whether the waits are all near zero or all alike. Jittered
 // backoff often shrinks from one wait to the next, but rarely stays in a narrow
@@ -37,7 +42,7 @@ func (s Schedule) Flat() bool {
 	}
 	low, high := slices.Min(s), slices.Max(s)
 	band := [...]float64{2: 0.005, 3: 0.005, 4: 0.08, 5: 0.2, 6: 0.35, 7: 0.5, 8: 0.6}[min(len(s), 8)]
-	return high < NearZero || high-low <= TimerNoise+scale(low, band) && !s.climbs()
+	return s.Immediate() || high-low <= TimerNoise+scale(low, band) && !s.climbs()
 }
 
 // Steady reports whether the waits are one sleep, but for noise.
