@@ -32,8 +32,6 @@ type Analyzer struct {
 	judge     *judge
 	// next is the attempt being added, which would otherwise be allocated each time.
 	next attempt.Attempt
-	// shown is how many of the judge's verdicts Provisional has looked at.
-	shown int
 
 	summary   Summary
 	unread    unread
@@ -53,7 +51,7 @@ func New(rules []*Rule, dialects *provider.Set, settings Settings) *Analyzer {
 		traffic: traffic{byHost: map[uint64]*Traffic{}}, limits: newLimits(), honoured: honouredHints{}, lookups: lookups{},
 	}
 	a.linker = link.New(link.Options{Tolerance: a.tolerance, MayHide: a.gaps.between})
-	a.judge = newJudge(rules, a.tallies, settings.Pedantic)
+	a.judge = newJudge(rules, a.tallies, settings)
 	return a
 }
 
@@ -153,7 +151,7 @@ func (a *Analyzer) count(next *attempt.Attempt) {
 }
 
 func holdsThrottle(a *attempt.Attempt) bool {
-	throttled := func(it attempt.Item) bool { return it.Signal.Kind.IsThrottle() }
+	throttled := func(it attempt.Item) bool { return it.Signal().Kind.IsThrottle() }
 	return a.Signal.Kind.IsThrottle() || a.Batch != nil && slices.ContainsFunc(a.Batch.Items, throttled)
 }
 
@@ -224,6 +222,10 @@ func (a *Analyzer) Finish() *Result {
 	a.sweep(timeline.Forever)
 	result := &Result{Summary: a.summary, Traffic: a.traffic.finish()}
 	result.Summary.Tested = a.trial.tested
+	if count := a.linker.CutShort(); count > 0 {
+		const detail = "with so many calls failing, those that had gone quiet were not watched for a late retry"
+		a.unread.add(timeline.Note{Kind: timeline.OverLimit, Detail: detail, Count: count}, true)
+	}
 	a.unread.finish(result)
 	result.Findings, result.Summary.Hidden = a.judge.finish()
 	result.Endpoints = a.tallies.summaries()

@@ -16,10 +16,10 @@ func (a *Analyzer) prepare(linked []*link.Incident, honoured honouredHints) []in
 	for i, in := range linked {
 		incidents[i].Incident = in
 		for _, reading := range in.Readings {
-			incidents[i].readings = append(incidents[i].readings, a.inContext(reading))
+			incidents[i].readings = append(incidents[i].readings, a.inContext(reading, in.CutShort))
 		}
 		if in.Firm != nil {
-			incidents[i].readings = append(incidents[i].readings, a.inContext(in.Firm))
+			incidents[i].readings = append(incidents[i].readings, a.inContext(in.Firm, in.CutShort))
 		}
 		if !in.Ambiguous {
 			sure = append(sure, incidents[i].readings[0]...)
@@ -35,7 +35,7 @@ func (a *Analyzer) prepare(linked []*link.Incident, honoured honouredHints) []in
 	return incidents
 }
 
-func (a *Analyzer) inContext(reading []*link.Call) []*Call {
+func (a *Analyzer) inContext(reading []*link.Call, cutShort bool) []*Call {
 	calls := make([]*Call, len(reading))
 	for i, linked := range reading {
 		linked.Poll = linked.Poll || a.loops.ExplainsPace(linked)
@@ -43,6 +43,9 @@ func (a *Analyzer) inContext(reading []*link.Call) []*Call {
 		calls[i] = &Call{
 			Call: linked, Thresholds: tuning.Thresholds, levels: tuning.Levels,
 			CaptureUntil: a.now, ClientUntil: a.limits.lastSent(linked.First),
+		}
+		if last := linked.Last(); cutShort {
+			calls[i].CaptureUntil, calls[i].ClientUntil = last.Answered, last.Sent
 		}
 		calls[i].gaps = a.gaps.within(calls[i])
 	}

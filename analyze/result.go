@@ -12,7 +12,8 @@ import (
 // escaped: URLs and hosts are still the traffic's own characters.
 type Result struct {
 	Summary Summary
-	// Findings are in order of time within each capture.
+	// Findings are in order of time within each capture. Under a Sampler, one may
+	// stand for many: see Count and EveryFinding.
 	Findings []Finding
 	// Endpoints are sorted with the most findings and throttles first.
 	Endpoints []EndpointSummary
@@ -87,6 +88,9 @@ type Finding struct {
 	Origin timeline.Origin
 	// Code is the source line that made the request, if known.
 	Code *timeline.CodeLocation
+
+	rank rank
+	rest *rest
 }
 
 // A Denominator is a count of some things, named in the singular: "throttled call".

@@ -44,6 +44,8 @@ const Off Level = 0
 type Settings struct {
 	// Pedantic keeps the findings that are only Possible.
 	Pedantic bool
+	// Sampler is nil to keep every finding in memory.
+	Sampler *Sampler
 	attempt.Options
 	// Tune returns the tuning for a request path on a host. It is called only
 	// for calls with a failure. Nil means the defaults.

@@ -31,14 +31,13 @@ func (t *Total) Add(name string, part *Result) {
 	t.result.Summary.add(part.Summary)
 	earlierCallers := t.callers
 	for i := range part.Findings {
-		part.Findings[i].Caller += earlierCallers
-		t.callers = max(t.callers, part.Findings[i].Caller)
+		f := &part.Findings[i]
+		f.Caller, f.rank.capture = f.Caller+earlierCallers, uint32(t.captures)
+		if t.callers = max(t.callers, f.Caller); f.rest != nil {
+			t.callers = max(t.callers, f.rest.lastCaller+earlierCallers)
+		}
 	}
-	if t.result.Findings == nil {
-		t.result.Findings = part.Findings // A storm's are too many to copy.
-	} else {
-		t.result.Findings = append(t.result.Findings, part.Findings...)
-	}
+	t.result.Findings = append(t.result.Findings, part.Findings...)
 	for _, row := range part.Endpoints {
 		t.addEndpoint(row)
 	}

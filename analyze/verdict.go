@@ -54,8 +54,8 @@ func (r *Result) Drop(accepted func(*Finding) bool) (dropped int) {
 		if !accepted(&finding) {
 			return false
 		}
-		byEndpoint[finding.Endpoint]++
-		dropped++
+		byEndpoint[finding.Endpoint] += finding.Count()
+		dropped += finding.Count()
 		return true
 	})
 	for i := range r.Endpoints {

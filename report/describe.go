@@ -124,7 +124,7 @@ func (g *group) extent() string {
 }
 
 func (g *group) frequency() string {
-	seen, total, noun := len(g.members), g.outOf(), g.OutOf.Noun
+	seen, total, noun := g.count(), g.outOf(), g.OutOf.Noun
 	byCall, ending := strings.HasSuffix(noun, "call"), "; one is shown."
 	if seen == 1 {
 		ending = "."

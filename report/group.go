@@ -108,6 +108,14 @@ func withoutNumbers(sentence string) string {
 	}, sentence)
 }
 
+// count is how many findings it has. In a storm, its members are only a sample.
+func (g *group) count() (total int) {
+	for _, f := range g.members {
+		total += f.Count()
+	}
+	return total
+}
+
 // outOf adds up the chances for the fault at its endpoints, or is 0 if unknown.
 func (g *group) outOf() (total int) {
 	counted := map[analyze.Denominator]bool{}

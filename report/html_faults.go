@@ -82,7 +82,7 @@ func (v *view) pageFaults() (faults pageFaults) {
 			call.ID, call.Scenario = fmt.Sprint(fault.ID, "-call-", i+1), scenarioOf[f]
 			fault.Calls = append(fault.Calls, call)
 		}
-		fault.Unlisted = len(g.members) - len(shown)
+		fault.Unlisted = g.count() - len(shown)
 		faults.List = append(faults.List, fault)
 	}
 	faults.Filters = filtersOf(faults.List)
@@ -92,7 +92,7 @@ func (v *view) pageFaults() (faults pageFaults) {
 func (v *view) newPageFault(g *group, id string) *pageFault {
 	fault := &pageFault{
 		ID: id, Rule: g.Rule, Level: g.Level.String(), Title: g.endpoint(), Extent: g.extent(),
-		Findings: len(g.members), Scenarios: inertAll(g.scenarios),
+		Findings: g.count(), Scenarios: inertAll(g.scenarios),
 	}
 	if i := slices.IndexFunc(v.Rules, func(rule *analyze.Rule) bool { return rule.ID == g.Rule }); i >= 0 {
 		fault.Why = v.Rules[i].Summary + " " + v.Rules[i].Why

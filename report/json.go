@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"iter"
 	"math"
 	"time"
@@ -80,7 +81,15 @@ type jsonEndpoint struct {
 }
 
 func writeJSON(out *bufio.Writer, v *view, _ Style) error {
-	return encodeIndented(out, jsonReport{v.overview(v.Result.Endpoints), jsonFindings(v.findings())})
+	findings := v.findings()
+	var unread error
+	if v.Scorecard == nil {
+		findings = func(yield func(string, *analyze.Finding) bool) {
+			unread = analyze.EveryFinding(v.Result.Findings, func(f *analyze.Finding) bool { return yield("", f) })
+		}
+	}
+	err := encodeIndented(out, jsonReport{v.overview(v.Result.Endpoints), jsonFindings(findings)})
+	return cmp.Or(err, unread)
 }
 
 func encodeIndented[T any](out *bufio.Writer, document T) error {

@@ -85,7 +85,7 @@ func newSARIFResult(g *group) sarifResult {
 		Message:         sarifMessage(strings.Join(append(sentences, g.advice()...), " ")),
 		Locations:       []sarifLocation{newSARIFLocation(positionOf(g.Finding), describeOrigin(g.Origin))},
 		CodeFlows:       sarifCodeFlows(g.Finding),
-		OccurrenceCount: len(g.members),
+		OccurrenceCount: g.count(),
 	}
 	result.Properties.Confidence = g.Confidence.String()
 	if g.Code != nil && g.Origin.File != "" {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"io"
 	"slices"
 	"strings"
 
@@ -10,15 +9,6 @@ import (
 	"retrylint/analyze"
 	"retrylint/timeline"
 )
-
-// Provisional writes the one line that announces a finding while traffic is
-// still coming in.
-func Provisional(w io.Writer, f analyze.Finding, style Style) error {
-	return onTerminal(w, style, func(t *terminal) error {
-		t.line(t.level(f.Level) + gutter + t.paint(f.Rule, color.Bold) + gutter + brief(f.Endpoint.String()) + gutter + brief(f.Message))
-		return nil
-	})
-}
 
 func (t *terminal) group(g *group) {
 	t.groupHeading(g)

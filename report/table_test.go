@@ -77,14 +77,6 @@ func TestRequestsOfOtherCallsDropOnlyTheFindingsOwnHost(t *testing.T) {
 	}
 }
 
-func TestProvisionalIsOneLine(t *testing.T) {
-	var out strings.Builder
-	const want = "error  early-retry  POST api.openai.com/v1/chat/completions  Retried after 2 ms, but the server asked for 2 s.\n"
-	if err := Provisional(&out, sampleFinding(), Style{}); err != nil || out.String() != want {
-		t.Errorf("got %q, %v", &out, err)
-	}
-}
-
 func TestOneCauseAtManyEndpointsReadsAsOneFault(t *testing.T) {
 	r := &Report{Result: &analyze.Result{Endpoints: []analyze.EndpointSummary{{Throttles: 9, Calls: 77, Ambiguous: true}}}}
 	for i := range 6 {

@@ -21,8 +21,8 @@ func newView(r *Report) *view {
 	v := &view{Report: r}
 	v.faults = sync.OnceValue(func() []*group { return faultsOf(v.groups()) })
 	for _, f := range v.findings() {
-		v.levels[f.Level]++
-		v.total++
+		v.levels[f.Level] += f.Count()
+		v.total += f.Count()
 	}
 	return v
 }

@@ -71,11 +71,11 @@ func (d *Describer) Describe(exchange *timeline.Exchange, host *Host, a *Attempt
 // ItemOf returns an item of a batch as an attempt of its own.
 func (d *Describer) ItemOf(batch *Attempt, it *Item) Attempt {
 	a := *batch
-	a.Facts, a.Target, a.Status, a.ActiveWait = it.Facts, it.Target, int16(it.Status), nil
-	if it.Status == 0 {
+	a.Facts, a.Target, a.Status, a.ActiveWait = it.allFacts(), it.target, int16(it.status), nil
+	if it.status == 0 {
 		a.Outcome = timeline.Lost
 	}
-	d.locate(&a, it.Method)
+	d.locate(&a, it.method)
 	return a
 }
 
@@ -140,22 +140,13 @@ func (d *Describer) readHeaders(header timeline.Header, facts *Facts) sdk.Marker
 }
 
 func (d *Describer) batch(outer *Facts, items []provider.Item) *Batch {
-	batch := &Batch{Items: make([]Item, len(items))}
-	for i, read := range items {
-		it := &batch.Items[i]
-		*it = Item{Method: read.Method, Target: read.Target, Status: read.Status}
-		it.Facts = Facts{Signal: d.share(read.Signal), Effect: read.Effect, Bucket: digestOf(read.Bucket)}
-		d.identity.describe(&it.Facts, read.Method, read.Target, timeline.Body{Data: read.Body, Size: int64(len(read.Body))})
-		it.inherit(outer, batch)
+	batch := &Batch{Items: make([]Item, 0, len(items))}
+	for _, read := range items {
+		facts := Facts{Signal: d.share(read.Signal), Effect: read.Effect, Bucket: digestOf(read.Bucket)}
+		d.identity.describe(&facts, read.Method, read.Target, timeline.Body{Data: read.Body, Size: int64(len(read.Body))})
+		batch.add(itemForm{facts, read.Method, read.Target, read.Status}, outer)
 	}
 	return batch
-}
-
-func (it *Item) inherit(outer *Facts, batch *Batch) {
-	it.SDK, it.Caller, it.Credential, it.Batch, it.IsItem = outer.SDK, outer.Caller, outer.Credential, batch, true
-	if it.Status == 0 {
-		it.Signal = noAnswer
-	}
 }
 
 func (d *Describer) share(signal provider.Signal) *provider.Signal {

@@ -35,7 +35,7 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 	saved.Caller, saved.Credential = s.callers.of(Mix(facts.Caller, s.Capture), true), s.credentials.of(facts.Credential, true)
 	if facts.Batch != nil {
 		for _, it := range facts.Batch.Items {
-			saved.Items = append(saved.Items, savedItem{it.Method, redact.Target(it.Target), it.Status, s.save(it.Facts)})
+			saved.Items = append(saved.Items, savedItem{it.method, redact.Target(it.target), it.status, s.save(it.allFacts())})
 		}
 	}
 	request, response := &exchange.Request, &exchange.Response

@@ -139,9 +139,7 @@ func (d *Describer) load(exchange *timeline.Exchange) (Facts, error) {
 		facts.Batch = &Batch{}
 	}
 	for _, stored := range saved.Items {
-		it := Item{Facts: d.restore(&stored.savedFacts, file), Method: stored.Method, Target: stored.Target, Status: stored.Status}
-		it.inherit(&facts, facts.Batch)
-		facts.Batch.Items = append(facts.Batch.Items, it)
+		facts.Batch.add(itemForm{d.restore(&stored.savedFacts, file), stored.Method, stored.Target, stored.Status}, &facts)
 	}
 	return facts, nil
 }

@@ -29,24 +29,34 @@ func (l *Linker) cohortOf(failure *attempt.Attempt) *cohort {
 	return c
 }
 
-// Close hands over the incidents that have ended by a time. Neither their order
-// nor their company depends on when it is called.
+// Close hands over the incidents that have ended by a time. Within the budget,
+// neither their order nor their company depends on when it is called.
 func (l *Linker) Close(now timeline.Instant, take func([]*Incident)) {
 	for len(l.open) > 0 && l.open[0].due() < now {
 		g := heap.Pop(&l.open).(*requestGroup)
-		incidents, c := l.incidents(g), g.cohort
-		l.forget(g)
-		if slices.ContainsFunc(incidents, func(in *Incident) bool { return slices.ContainsFunc(in.Readings[0], (*Call).ChoseFirstWait) }) {
-			c.held = append(c.held, incidents...)
-		} else {
-			take(incidents)
-		}
-		if c.open--; c.open > 0 {
-			continue
-		}
-		if take(c.held); l.cohorts[c.host] == c {
-			delete(l.cohorts, c.host)
-		}
+		l.end(g, l.incidents(g), take)
+	}
+	if l.load > l.trimAt {
+		l.trim(now, take)
+	} else if l.load < openBudget {
+		l.trimAt = openBudget
+	}
+}
+
+// end hands over the incidents of a group that has left the heap.
+func (l *Linker) end(g *requestGroup, incidents []*Incident, take func([]*Incident)) {
+	c := g.cohort
+	l.forget(g)
+	if slices.ContainsFunc(incidents, func(in *Incident) bool { return slices.ContainsFunc(in.Readings[0], (*Call).ChoseFirstWait) }) {
+		c.held = append(c.held, incidents...)
+	} else {
+		take(incidents)
+	}
+	if c.open--; c.open > 0 {
+		return
+	}
+	if take(c.held); l.cohorts[c.host] == c {
+		delete(l.cohorts, c.host)
 	}
 }
 
@@ -65,6 +75,8 @@ func (l *Linker) forget(g *requestGroup) {
 			l.histories.record(g.key, markOf(a))
 		}
 	}
+	l.load -= 1 + len(g.attempts)
+	g.attempts, g.cohort = nil, nil
 }
 
 // openGroups is a heap with the group that is due first on top.

@@ -22,6 +22,8 @@ type Incident struct {
 	Sleep *Spike
 	// Rates are set when it is Ambiguous.
 	Rates Rates
+	// CutShort says that it was closed early, so that a retry may have gone unseen.
+	CutShort bool
 }
 
 // Rates are requests a second before the first failure and during the trouble.

@@ -19,8 +19,10 @@ type Linker struct {
 	byRequest map[uint64]*requestGroup
 	open      openGroups
 	started   int
-	cohorts   map[uint64]*cohort
-	histories histories
+	// load counts the open groups and their attempts, and trimAt is how many are too many.
+	load, trimAt, cutShort int
+	cohorts                map[uint64]*cohort
+	histories              histories
 	// recent holds the last healthy attempts. A throttle with a slow body is
 	// delivered after a quick retry of it.
 	recent     [32]attempt.Attempt
@@ -32,6 +34,8 @@ type Linker struct {
 	// previews is set by the first Preview, so files pay nothing.
 	previews bool
 	changed  []*requestGroup
+	// previewDebt counts the attempts previewed beyond the allowance.
+	previewDebt int
 }
 
 // Options are what a Linker has to be told.
@@ -46,7 +50,7 @@ type Options struct {
 func New(options Options) *Linker {
 	return &Linker{
 		byKey: map[uint64]*requestGroup{}, byRoute: map[uint64]*requestGroup{}, byRequest: map[uint64]*requestGroup{},
-		cohorts: map[uint64]*cohort{}, options: options,
+		cohorts: map[uint64]*cohort{}, options: options, trimAt: openBudget,
 	}
 }
 
@@ -70,11 +74,14 @@ func (l *Linker) Add(next *attempt.Attempt) (kept *attempt.Attempt, ready []*Inc
 		g = l.start(kept)
 	} else {
 		g.add(kept)
+		l.load++
 	}
 	l.watch(g, kept)
 	if g.overgrown() {
 		ready = l.incidents(g)
+		l.load -= len(g.attempts)
 		g.shed(ready, l.options.Tolerance(kept), kept.Answered)
+		l.load += len(g.attempts)
 	}
 	heap.Fix(&l.open, g.place)
 	return kept, ready
@@ -123,6 +130,7 @@ func (l *Linker) start(failure *attempt.Attempt) *requestGroup {
 		}
 	}
 	heap.Push(&l.open, g)
+	l.load += 1 + len(g.attempts)
 	return g
 }
 

@@ -7,6 +7,10 @@ import (
 	"retrylint/timeline"
 )
 
+// previewAllowance is how many attempts a Preview looks at, on average. A storm
+// that outruns it would otherwise be linked twice.
+const previewAllowance = 1 << 10
+
 // watch schedules a preview of a group that has a new attempt.
 func (l *Linker) watch(g *requestGroup, a *attempt.Attempt) {
 	if !l.previews {
@@ -25,8 +29,8 @@ func (l *Linker) watch(g *requestGroup, a *attempt.Attempt) {
 	g.previewAt = min(settled.Add(previewDelay), g.previewBy)
 }
 
-// Preview returns the open incidents that have changed and settled by now. It
-// affects no later linking.
+// Preview returns the open incidents that have changed and settled by now, the
+// earliest first and within its allowance. It affects no later linking.
 func (l *Linker) Preview(now timeline.Instant) (incidents []*Incident) {
 	if !l.previews {
 		l.previews = true
@@ -36,13 +40,13 @@ func (l *Linker) Preview(now timeline.Instant) (incidents []*Incident) {
 			}
 		}
 	}
+	l.previewDebt = max(l.previewDebt-previewAllowance, 0)
 	l.changed = slices.DeleteFunc(l.changed, func(g *requestGroup) bool {
-		if g.previewAt > now {
-			return false
+		if g.closed || g.previewAt > now || l.previewDebt >= previewAllowance {
+			return g.closed
 		}
-		if g.previewAt = 0; !g.closed {
-			incidents = append(incidents, l.incidents(g)...)
-		}
+		g.previewAt, l.previewDebt = 0, l.previewDebt+len(g.attempts)
+		incidents = append(incidents, l.incidents(g)...)
 		return true
 	})
 	return incidents

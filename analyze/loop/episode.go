@@ -103,7 +103,8 @@ func (es *episodes) close(now timeline.Instant, find finding) (loops []*Loop) {
 
 func (es *episodes) preview(find finding) (loops []*Loop) {
 	for _, e := range es.open {
-		if e.previewed < len(e.attempts) {
+		// A long episode is looked at ever more seldom, which keeps the cost linear.
+		if e.previewed+e.previewed/32*8 < len(e.attempts) {
 			e.previewed = len(e.attempts)
 			loops = append(loops, find(e)...)
 		}

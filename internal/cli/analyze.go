@@ -50,11 +50,13 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 		return err
 	}
 	var total analyze.Total
-	announce := lint.announcer(cmd)
+	defer lint.sample()()
+	announce, announced := lint.announcer(cmd)
 	damage := reader.Read(names, func(name string, inOrder bool) input.Capture {
 		return newAnalysis(lint.newAnalyzer(), inOrder, announce, func(result *analyze.Result) { total.Add(name, result) })
 	})
 	done()
+	announced()
 	var unread string
 	if damage != nil {
 		unread = strings.ReplaceAll(damage.Error(), "\n", "; ")
@@ -79,11 +81,11 @@ type analysis struct {
 	timeline.Sink
 	analyzer *analyze.Analyzer
 	backlog  *analyze.Backlog
-	announce func(analyze.Finding)
+	announce func([]analyze.Finding)
 	finish   func(*analyze.Result)
 }
 
-func newAnalysis(analyzer *analyze.Analyzer, inOrder bool, announce func(analyze.Finding), finish func(*analyze.Result)) *analysis {
+func newAnalysis(analyzer *analyze.Analyzer, inOrder bool, announce func([]analyze.Finding), finish func(*analyze.Result)) *analysis {
 	a := &analysis{analyzer, analyzer, analyze.NewBacklog(analyzer), announce, finish}
 	if !inOrder {
 		a.Sink = a.backlog
@@ -93,9 +95,7 @@ func newAnalysis(analyzer *analyze.Analyzer, inOrder bool, announce func(analyze
 
 // Quiet lets the wall clock stand in for the capture's, so that findings do not wait for a packet.
 func (a *analysis) Quiet(quiet time.Duration) {
-	for _, finding := range a.analyzer.Provisional(a.analyzer.Now().Add(quiet)) {
-		a.announce(finding)
-	}
+	a.announce(a.analyzer.Provisional(a.analyzer.Now().Add(quiet)))
 }
 
 func (a *analysis) End() {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -124,16 +125,24 @@ func (f *lintFlags) sift(findings ...analyze.Finding) []analyze.Finding {
 	return result.Findings
 }
 
-// announcer returns a function that shows a live finding, unless the final
-// report would leave it out.
-func (f *lintFlags) announcer(cmd *cobra.Command) func(analyze.Finding) {
-	stderr := cmd.ErrOrStderr()
-	style := styleFor(stderr)
-	return func(finding analyze.Finding) {
-		for _, kept := range f.sift(finding) {
-			_ = report.Provisional(stderr, kept, style) // the final report has it too
-		}
+// announcer returns a function that shows the live findings that the final report
+// would keep. Call done before that report.
+func (f *lintFlags) announcer(cmd *cobra.Command) (announce func([]analyze.Finding), done func()) {
+	live := report.NewLive(cmd.ErrOrStderr(), styleFor(cmd.ErrOrStderr()))
+	return func(findings []analyze.Finding) {
+		_ = live.Show(f.sift(findings...), time.Now()) // the final report has them too
+	}, live.Close
+}
+
+// sample keeps a storm's findings out of memory, and spools them if a report is
+// to list them all. Call done once the reports are written.
+func (f *lintFlags) sample() (done func()) {
+	spool := &output.Spool{}
+	f.settings.Sampler = &analyze.Sampler{Class: f.config.Class}
+	if f.format == "json" || slices.ContainsFunc(f.outputs, func(out reportFile) bool { return out.format == "json" }) {
+		f.settings.Sampler.Spool = spool
 	}
+	return spool.Close
 }
 
 // publish writes the report in every format that was asked for.

@@ -43,7 +43,9 @@ func serveProxy(cmd *cobra.Command, flags *sessionFlags) error {
 			return nil, err
 		}
 		introduce(cmd.ErrOrStderr(), session)
-		session.Watch(signals, flags.announcer(cmd), func() {
+		announce, announced := flags.announcer(cmd)
+		defer announced()
+		session.Watch(signals, announce, func() {
 			fmt.Fprintln(cmd.ErrOrStderr(), "A request for a file or a page gets no answer, since none can be made up. --replay FILE gives real ones.")
 		})
 		return session.Close(), nil

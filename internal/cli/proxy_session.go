@@ -103,6 +103,7 @@ func (f *sessionFlags) defaultScope(watches func(host string) bool) {
 
 // conduct carries out a session, saves its traffic if asked, and reports on it.
 func (f *sessionFlags) conduct(cmd *cobra.Command, session func(trial.Setup) (*trial.Outcome, error)) error {
+	defer f.sample()()
 	setup := trial.Setup{Proxy: f.options, Analyzer: f.newAnalyzer(), Intercept: f.intercept}
 	if f.aim != nil {
 		setup.Proxy.Plan = fault.Only(setup.Proxy.Plan, f.aim)

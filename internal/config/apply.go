@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 
 	"retrylint/analyze"
 	"retrylint/timeline"
@@ -46,6 +47,18 @@ func (c *Config) Apply(result *analyze.Result) (ignored int, unused []string) {
 		}
 	}
 	return ignored, unused
+}
+
+// Class is the same for the findings of one rule and endpoint that Apply treats alike.
+func (c *Config) Class(finding *analyze.Finding) string {
+	var matches []byte
+	for i := range c.ignores {
+		matches = strconv.AppendBool(matches, c.ignores[i].covers(finding))
+	}
+	for i := range c.sources {
+		matches = strconv.AppendBool(matches, c.sources[i].selectsFinding(finding))
+	}
+	return string(matches)
 }
 
 func (i *ignore) covers(finding *analyze.Finding) bool {

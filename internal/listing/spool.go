@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"retrylint/internal/output"
 	"retrylint/timeline"
 )
 
@@ -19,11 +20,9 @@ type spool struct {
 
 func (s *spool) add(run Exchanges) (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "retrylint-timeline"); err != nil {
+		if s.file, err = output.CreateScratch("retrylint-timeline"); err != nil {
 			return err
 		}
-		// Where an open file can be removed, not even a kill leaves it behind.
-		_ = os.Remove(s.file.Name())
 	}
 	out := bufio.NewWriterSize(s.file, 64<<10)
 	encoder := gob.NewEncoder(out)
@@ -63,12 +62,7 @@ func (s *spool) runs(fail func(error)) []Exchanges {
 	return runs
 }
 
-func (s *spool) close() {
-	if s.file != nil {
-		_ = s.file.Close()
-		_ = os.Remove(s.file.Name())
-	}
-}
+func (s *spool) close() { output.RemoveScratch(s.file) }
 
 // A record is what is left of an exchange once it is stripped or sanitised.
 type record struct {

@@ -112,7 +112,7 @@ func (s *Session) targetVariables() []launch.Variable {
 
 // Watch reports findings as they become clear, and the first request that is held,
 // until a signal comes.
-func (s *Session) Watch(signals <-chan os.Signal, found func(analyze.Finding), held func()) {
+func (s *Session) Watch(signals <-chan os.Signal, found func([]analyze.Finding), held func()) {
 	held = sync.OnceFunc(held)
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
@@ -121,9 +121,7 @@ func (s *Session) Watch(signals <-chan os.Signal, found func(analyze.Finding), h
 		case <-signals:
 			return
 		case <-ticker.C:
-			for _, finding := range s.newFindings() {
-				found(finding)
-			}
+			found(s.newFindings())
 			if !s.server.HeldAt().IsZero() {
 				held()
 			}

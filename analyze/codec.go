@@ -1,0 +1,105 @@
+package analyze
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"retrylint/timeline"
+)
+
+// A codec writes the fields of a finding that are not traits of its kind, or
+// reads what it wrote. Unlike gob's, its records can be read in any order.
+type codec struct {
+	reading bool
+	in      string
+	out     []byte
+}
+
+func (c *codec) finding(f *Finding) {
+	c.texts(&f.Message, &f.Cause, &f.Fix, &f.URL)
+	numbers(c, &f.Caller, &f.Attempts)
+	c.flags(&f.Poll)
+	c.origin(&f.Origin)
+	list(c, &f.Evidence, (*codec).step)
+	optional(c, &f.Code, (*codec).code)
+}
+
+func (c *codec) step(s *Step) {
+	c.texts(&s.Request, &s.Answer)
+	numbers(c, &s.Number, &s.Status)
+	numbers(c, &s.Sent, &s.Received)
+	numbers(c, &s.Hint, &s.Wait, &s.Early)
+	c.flags(&s.Throttled, &s.Failed, &s.AtFault)
+	c.origin(&s.Origin)
+}
+
+func (c *codec) origin(o *timeline.Origin) {
+	c.texts(&o.File)
+	numbers(c, &o.Line, &o.Packet, &o.ResponsePacket)
+}
+
+func (c *codec) code(code *timeline.CodeLocation) {
+	c.texts(&code.File)
+	numbers(c, &code.Line, &code.Column)
+	optional(c, &code.Context, func(c *codec, context *timeline.CodeContext) {
+		c.texts(&context.Test)
+		list(c, &context.Callers, (*codec).code)
+	})
+}
+
+func numbers[T ~int | ~int64](c *codec, values ...*T) {
+	for _, value := range values {
+		if c.reading {
+			read, size := binary.Uvarint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
+			*value, c.in = T(read), c.in[size:]
+		} else {
+			c.out = binary.AppendUvarint(c.out, uint64(*value))
+		}
+	}
+}
+
+func (c *codec) texts(values ...*string) {
+	for _, value := range values {
+		size := len(*value)
+		if numbers(c, &size); c.reading {
+			*value, c.in = c.in[:size], c.in[size:]
+		} else {
+			c.out = append(c.out, *value...)
+		}
+	}
+}
+
+func (c *codec) flags(values ...*bool) {
+	bits := 0
+	for i, value := range values {
+		if *value {
+			bits |= 1 << i
+		}
+	}
+	numbers(c, &bits)
+	for i, value := range values {
+		*value = bits&(1<<i) != 0
+	}
+}
+
+func list[T any](c *codec, values *[]T, each func(*codec, *T)) {
+	size := len(*values)
+	if numbers(c, &size); c.reading {
+		*values = slices.Grow((*values)[:0], size)[:size]
+	}
+	for i := range *values {
+		each(c, &(*values)[i])
+	}
+}
+
+// optional reads only into a nil pointer.
+func optional[T any](c *codec, value **T, each func(*codec, *T)) {
+	present := *value != nil
+	if c.flags(&present); !present {
+		return
+	}
+	if c.reading {
+		*value = new(T)
+	}
+	each(c, *value)
+}

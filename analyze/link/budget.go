@@ -1,0 +1,63 @@
+package link
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+	"time"
+
+	"retrylint/timeline"
+)
+
+const (
+	// openBudget bounds the open groups and their attempts together, of which each
+	// takes about 300 bytes. Calls that are still under way may exceed it.
+	openBudget = 70_000
+	// leastPatience is how long after its hint a lone failure counts as under way.
+	leastPatience = 10 * time.Second
+)
+
+// idleFrom is when a group looks finished, though a slow retry could still come.
+func (g *requestGroup) idleFrom() timeline.Instant {
+	patience := leastPatience
+	if n := len(g.attempts); g.pending == 0 {
+		patience = 0
+	} else if n > 1 {
+		patience = min(4*g.attempts[n-1].Sent.Sub(g.attempts[0].Sent), CloseDelay)
+	}
+	return g.settles.Add(patience - CloseDelay)
+}
+
+// trim closes the idlest groups ahead of time, until there is room for more.
+func (l *Linker) trim(now timeline.Instant, take func([]*Incident)) {
+	type candidate struct {
+		*requestGroup
+		idle timeline.Instant
+	}
+	var idlest []candidate
+	for _, g := range l.open {
+		if idle := g.idleFrom(); idle < now {
+			idlest = append(idlest, candidate{g, idle})
+		}
+	}
+	slices.SortFunc(idlest, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.idle, b.idle), cmp.Compare(a.serial, b.serial)) })
+	for _, g := range idlest {
+		if l.load <= openBudget/2 {
+			break
+		}
+		heap.Remove(&l.open, g.place)
+		incidents := l.incidents(g.requestGroup)
+		if g.pending > 0 {
+			l.cutShort += g.pending
+			for _, incident := range incidents {
+				incident.CutShort = true
+			}
+		}
+		l.end(g.requestGroup, incidents, take)
+	}
+	// Looking again only after some growth keeps the cost linear.
+	l.trimAt = max(openBudget, l.load+l.load/4)
+}
+
+// CutShort counts the failures that were given less than the usual time for a retry.
+func (l *Linker) CutShort() int { return l.cutShort }
