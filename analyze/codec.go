@@ -42,7 +42,7 @@ func (c *codec) code(code *timeline.CodeLocation) {
 	c.texts(&code.File)
 	numbers(c, &code.Line, &code.Column)
 	optional(c, &code.Context, func(c *codec, context *timeline.CodeContext) {
-		c.texts(&context.Test)
+		c.texts(&context.Test, &context.Retrier)
 		list(c, &context.Callers, (*codec).code)
 	})
 }
