@@ -67,8 +67,17 @@ func (a *answer) has(name string) bool {
 	return found
 }
 
-// json returns the value at a path of the body.
+// json is query for a path that ends in a plain name. Each dialect asks for its
+// own, and a search for that name spares most of the parsing.
 func (a *answer) json(path string) gjson.Result {
+	if !strings.Contains(a.body, path[strings.LastIndexByte(path, '.')+1:]) && !strings.Contains(a.body, `\u00`) {
+		return gjson.Result{}
+	}
+	return a.query(path)
+}
+
+// query returns the value at a path of the body.
+func (a *answer) query(path string) gjson.Result {
 	// Left to itself, gjson would look for JSON anywhere in an HTML page.
 	if a.body == "" || a.body[0] != '{' && a.body[0] != '[' {
 		return gjson.Result{}

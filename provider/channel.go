@@ -43,19 +43,23 @@ func isWebSocket(request *timeline.Request) bool {
 
 // isWatch knows Kubernetes, etcd, Consul, Envoy, CouchDB, Matrix and Telegram.
 func isWatch(request *timeline.Request) bool {
-	path, query := request.Path(), paramsOf(request.Query())
+	path := request.Path()
 	isOn := func(value string) bool { return equalsAnyFold(value, "true", "1") }
 	switch lastSegment(path) {
 	case "Watch", "StreamAggregatedResources", "DeltaAggregatedResources":
 		return IsGRPC(request)
 	case "_changes":
-		return query.any("feed", func(feed string) bool { return feed != "normal" })
+		return paramsOf(request.Query()).any("feed", func(feed string) bool { return feed != "normal" })
 	case "sync":
 		return strings.HasPrefix(path, "/_matrix/")
 	}
 	if method, isTelegram := telegramMethod(request); isTelegram {
 		return strings.EqualFold(method, "getUpdates")
 	}
-	return path == "/v3/watch" || request.Method == http.MethodGet && (query.any("watch", isOn) ||
-		strings.HasPrefix(path, "/v1/") && query.has("index") && query.has("wait"))
+	// Few queries could name either, and the rest need not be taken apart.
+	if request.Method != http.MethodGet || !strings.ContainsAny(request.Query(), "wW%") {
+		return path == "/v3/watch"
+	}
+	query := paramsOf(request.Query())
+	return path == "/v3/watch" || query.any("watch", isOn) || strings.HasPrefix(path, "/v1/") && query.has("index") && query.has("wait")
 }

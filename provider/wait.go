@@ -94,7 +94,7 @@ func numberHint(name, value string, unit time.Duration) Hint {
 
 // parseNumber reads plain decimal digits with an optional fraction.
 func parseNumber(value string) (float64, bool) {
-	if value == "" || strings.Trim(value, "0123456789.") != "" {
+	if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
 		return 0, false
 	}
 	number, err := strconv.ParseFloat(value, 64)

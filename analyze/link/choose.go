@@ -10,7 +10,7 @@ import (
 )
 
 // closeScores returns the hypotheses that cannot be ruled out, best first, and the
-// plain crowd whatever its score.
+// plain crowd whatever its score, unless none but one client is in question.
 func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers []*scorer, crowd *scorer) {
 	obedient := allObey(arrivals, tolerance)
 	if !obedient && prior.odds <= secondCaller && isShortCall(arrivals) {
@@ -18,6 +18,9 @@ func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers 
 	}
 	all := hypotheses(arrivals, tolerance)
 	all[0].standing = obedient
+	if !obedient && goesOnAlone(arrivals) {
+		all = slices.DeleteFunc(all, func(h hypothesis) bool { return !h.alone })
+	}
 	first := race(arrivals, tolerance, all)
 	crowd = first[0]
 	var refined []hypothesis
@@ -38,8 +41,18 @@ func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers 
 // isShortCall reports whether a few arrivals come in turn, each after a failure.
 // Nothing in them can outweigh the odds against a second caller.
 func isShortCall(arrivals []arrival) bool {
-	last := len(arrivals) - 1
-	return last <= lateDepth && !overlap(arrivals) && !slices.ContainsFunc(arrivals[:last], func(a arrival) bool { return !a.failed })
+	return len(arrivals) <= lateDepth+1 && failInTurn(arrivals)
+}
+
+// goesOnAlone reports whether a call that was sure over thousands of attempts
+// continues as it was. Crowds are by far the dearest hypotheses to rule out.
+func goesOnAlone(arrivals []arrival) bool {
+	carried := func(a arrival) bool { return a.carried != nil }
+	return carried(arrivals[0]) && arrivals[0].carried.Attempts >= longGroup && !slices.ContainsFunc(arrivals[1:], carried) && failInTurn(arrivals)
+}
+
+func failInTurn(arrivals []arrival) bool {
+	return !overlap(arrivals) && !slices.ContainsFunc(arrivals[:len(arrivals)-1], func(a arrival) bool { return !a.failed })
 }
 
 // race scores hypotheses side by side, and drops those that fall far behind.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"retrylint/analyze"
 	"retrylint/provider"
@@ -58,6 +59,11 @@ func (c *Config) Switch(enable, disable []string) error {
 // Pedantic and InScope.
 func (c *Config) Settings() analyze.Settings {
 	settings := analyze.Settings{Tune: c.tune}
+	if len(c.layers) <= 1 {
+		// Without overrides, a storm need not work it out for each call.
+		same := sync.OnceValue(func() analyze.Tuning { return c.tune("", "") })
+		settings.Tune = func(string, string) analyze.Tuning { return same() }
+	}
 	if len(c.apis) > 0 {
 		settings.Volatile = c.volatile
 	}
