@@ -15,13 +15,15 @@ const (
 	// maxKept bounds the attempts kept of one episode, and maxEpisodes those followed at once.
 	maxKept     = 1024
 	maxEpisodes = 1 << 14
+	// Many episodes share maxKeptInAll, but each may keep enough to be judged.
+	maxKeptInAll, leastKept = 1 << 15, 16
 )
 
 // An episode is the attempts that may belong to one loop, from the first trouble on.
 type episode struct {
 	key      uint64
 	attempts []*attempt.Attempt
-	// unkept counts the troubled attempts past maxKept.
+	// unkept counts the troubled attempts that came once it was full.
 	unkept int
 	// until is when the last troubled attempt was over.
 	until timeline.Instant
@@ -33,11 +35,7 @@ type episode struct {
 	refusals map[*attempt.Attempt]int
 }
 
-func (e *episode) add(next *attempt.Attempt) {
-	if len(e.attempts) == maxKept {
-		e.unkept++
-		return
-	}
+func (e *episode) keep(next *attempt.Attempt) {
 	kept := next.Keep()
 	kept.Answered, kept.ActiveWait = next.Ended(), nil
 	e.attempts = append(e.attempts, kept)
@@ -57,6 +55,10 @@ type episodes struct {
 	open []*episode
 }
 
+func (es *episodes) isFull(e *episode) bool {
+	return e.unkept > 0 || len(e.attempts) >= min(maxKept, max(maxKeptInAll/len(es.open), leastKept))
+}
+
 // addTrouble starts or prolongs the episode of a key.
 func (es *episodes) addTrouble(key uint64, next *attempt.Attempt) {
 	e := es.byKey[key]
@@ -70,7 +72,11 @@ func (es *episodes) addTrouble(key uint64, next *attempt.Attempt) {
 		e = &episode{key: key}
 		es.byKey[key], es.open = e, append(es.open, e)
 	}
-	e.add(next)
+	if es.isFull(e) {
+		e.unkept++
+	} else {
+		e.keep(next)
+	}
 	e.until = max(e.until, next.Ended())
 }
 
@@ -79,11 +85,11 @@ func (es *episodes) addTrouble(key uint64, next *attempt.Attempt) {
 func (es *episodes) addRelief(key uint64, next *attempt.Attempt) {
 	switch e := es.byKey[key]; {
 	case e == nil:
-	case len(e.attempts) == maxKept:
+	case es.isFull(e):
 		delete(es.byKey, key)
 		e.over = true
 	default:
-		e.add(next)
+		e.keep(next)
 	}
 }
 

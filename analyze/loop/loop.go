@@ -51,7 +51,7 @@ func (e *episode) newLoop(kind Kind, attempts []*attempt.Attempt) *Loop {
 		call.Retries = append(call.Retries, link.Retry{After: attempts[i], Next: next, Number: i + 2, Link: link.Inferred})
 	}
 	loop := &Loop{Call: call, Kind: kind, Until: call.Last().Answered}
-	if e.unkept > 0 && slices.Contains(attempts, e.attempts[maxKept-1]) {
+	if e.unkept > 0 && slices.Contains(attempts, e.attempts[len(e.attempts)-1]) {
 		loop.Attempts, loop.Until = loop.Attempts+e.unkept, e.until
 	}
 	return loop
