@@ -30,7 +30,7 @@ type connection struct {
 	unanswered []*pending
 	// strays is the most responses that may still come, after those of
 	// unanswered, for requests that were given up or never seen.
-	strays int
+	strays int32
 	// pipelined says that the client has sent a request without waiting.
 	pipelined bool
 	// lostRequests says that the capture may lack requests, and unseenRequest

@@ -10,7 +10,7 @@ import (
 
 const (
 	// countless strays means that no later response can be paired.
-	countless = math.MaxInt / 2
+	countless = math.MaxInt32 / 2
 	// halfCloseTime tells a client that closes because it has said all from one
 	// that is tired of waiting.
 	halfCloseTime = 20 * time.Millisecond
@@ -92,7 +92,7 @@ func (c *connection) loseTrack(r *reader, at stream.Stamp) {
 	}
 	c.unseenRequest = false
 	if c.pipelined && len(c.unanswered) > 0 {
-		c.strays += len(c.unanswered)
+		c.strays += int32(len(c.unanswered))
 		if lostHead {
 			c.strays--
 		}
@@ -115,7 +115,7 @@ func (c *connection) End(from stream.Side, how stream.Ending, at stream.Stamp) {
 		c.failUnanswered(timeline.Dropped, at.Time)
 	case waited:
 		// A reply that comes now is one that the program never sees.
-		c.strays += len(c.unanswered)
+		c.strays += int32(len(c.unanswered))
 		c.failUnanswered(timeline.Dropped, at.Time)
 	case how == stream.Reset:
 		c.failUnanswered(timeline.Cancelled, at.Time)

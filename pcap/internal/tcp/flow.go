@@ -44,14 +44,14 @@ type flow struct {
 	// the same SYN had been before: Windows sends it three times.
 	refused, isRepeat bool
 
-	halves       [2]half
+	halves [2]half
+	// synPacket is the number of the client's first SYN.
+	synPacket    uint32
 	lastSeen     timeline.Instant
 	older, newer *flow
 	conn         *stream.Conn
 	// handler is nil until there is something to tell it.
 	handler stream.Handler
-	// synPacket is the number of the client's first SYN.
-	synPacket int
 	// stall is nil unless bytes are known to be missing.
 	stall *stall
 }

@@ -13,7 +13,7 @@ func (f *flow) handshake(from stream.Side, s *segment) {
 		f.anchored = h.synced && peer.synced
 	}
 	if !s.ACK && f.conn.Opened == 0 {
-		f.conn.Opened, f.synPacket = s.at.Time, s.at.Packet
+		f.conn.Opened, f.synPacket = s.at.Time, uint32(s.at.Packet)
 	}
 	// A repeated SYN is the client still connecting, so it counts as no pause.
 	f.conn.Active(stream.Server, s.at)
@@ -27,7 +27,7 @@ func (f *flow) isRefusedBy(from stream.Side, reset *segment) bool {
 
 func (t *Table) refuse(f *flow) {
 	if f.refused = true; !f.isEcho && !f.isRepeat {
-		t.refusals.refused(f.conn, stream.Stamp{Time: f.conn.Opened, Packet: f.synPacket}, t.now)
+		t.refusals.refused(f.conn, stream.Stamp{Time: f.conn.Opened, Packet: int(f.synPacket)}, t.now)
 	}
 	t.close(f)
 }
