@@ -81,7 +81,7 @@ func (t *Total) addEndpoint(part EndpointSummary) {
 	row.Wasted += part.Wasted
 	row.Findings += part.Findings
 	row.Ambiguous = row.Ambiguous || part.Ambiguous
-	row.chances.add(part.chances)
+	row.add(part.chances)
 	if part.Policy != "" && (row.Policy == "" || compareEndpoints(part, row.telling) < 0) {
 		row.Policy, row.Rates, row.telling = part.Policy, part.Rates, part
 	}

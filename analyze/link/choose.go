@@ -29,7 +29,7 @@ func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers 
 			refined = append(refined, h)
 		}
 	}
-	scorers = append(first, race(arrivals, tolerance, refined)...)
+	scorers = slices.Concat(first, race(arrivals, tolerance, refined))
 	for _, s := range scorers {
 		s.score -= s.crowdCost(prior)
 	}
@@ -149,7 +149,11 @@ func allObey(arrivals []arrival, tolerance float64) bool {
 		}
 		retry := len(waits) > 0 && a.start >= waits[0].ends
 		if retry {
-			waits, late = waits[1:], late || a.start > waits[0].prompt
+			// A call's first wait has to be followed up, and a later one may be its last.
+			at := max(slices.IndexFunc(waits[:min(len(waits), maxCandidates)], func(w wait) bool { return w.first && w.ends <= a.start && a.start <= w.prompt }), 0)
+			late = late || a.start > waits[at].prompt
+			copy(waits[1:], waits[:at])
+			waits = waits[1:]
 		} else if len(waits) > 0 {
 			overlapped, lucky = true, lucky || !a.failed
 		}
