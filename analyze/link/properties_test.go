@@ -10,7 +10,7 @@ import (
 // eachWorld fills a few worlds of a shape, with correct clients and faulty ones in turn.
 func eachWorld(s shape, worlds int, visit func(n int, w *world)) {
 	for n := range worlds {
-		random := rand.New(rand.NewPCG(*seed, uint64(n)))
+		random := rand.New(rand.NewPCG(0, uint64(n)))
 		c := correctClients[random.IntN(len(correctClients))]
 		if n%2 == 1 {
 			c = faults[random.IntN(len(faults))].client
