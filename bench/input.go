@@ -25,6 +25,8 @@ type recipe struct {
 	format  capture.Format
 	script  func(megabytes float64) workload.Script
 	gzipped bool
+	// files makes it a folder of that many, which share the size.
+	files int
 }
 
 // An input is a generated file and what is known of it.
@@ -49,7 +51,11 @@ func (b *bench) input(r recipe, share float64) (input, error) {
 		err = json.Unmarshal(facts, &in)
 		return in, err
 	}
-	if err := in.generate(r, r.script(megabytes), b.seed); err != nil {
+	generate := in.generate
+	if r.files > 0 {
+		generate = in.generateFolder
+	}
+	if err := generate(r, r.script(megabytes/float64(max(r.files, 1))), b.seed); err != nil {
 		return in, err
 	}
 	facts, err := json.Marshal(in)
@@ -57,6 +63,22 @@ func (b *bench) input(r recipe, share float64) (input, error) {
 		return in, err
 	}
 	return in, os.WriteFile(in.facts(), facts, 0o644)
+}
+
+func (in *input) generateFolder(r recipe, script workload.Script, seed uint64) error {
+	if err := os.MkdirAll(in.path, 0o755); err != nil {
+		return err
+	}
+	in.Expected.Errors = map[string]int{}
+	for i := range r.files {
+		file := input{path: filepath.Join(in.path, fmt.Sprintf("%03d%s", i, filepath.Ext(r.name)))}
+		if err := file.generate(r, script, seed+uint64(i)); err != nil {
+			return err
+		}
+		in.Size += file.Size
+		in.Expected.Add(file.Expected)
+	}
+	return nil
 }
 
 func (in *input) generate(r recipe, script workload.Script, seed uint64) error {

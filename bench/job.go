@@ -14,6 +14,8 @@ type job struct {
 	exit    int
 	// verify is nil for a command that prints nothing.
 	verify verifier
+	// isPeer has it timed by its best run.
+	isPeer bool
 }
 
 // exitFindings is retrylint's exit code for an input with a planted fault.
@@ -21,9 +23,13 @@ const exitFindings = 1
 
 var lint = retrylint(exitFindings, exactFindings, "analyze", "--format", "json")
 
-var lintFromPipe = job{exit: exitFindings, verify: exactFindings, command: func(b *bench, in input) []string {
-	return []string{"sh", "-c", `cat "$1" | "$0" analyze --format json -`, b.binary, in.path}
-}}
+// piped gives a job its input, which is its last argument, on a pipe.
+func piped(j job) job {
+	return job{exit: j.exit, verify: j.verify, command: func(b *bench, in input) []string {
+		command := j.command(b, in)
+		return slices.Concat([]string{"sh", "-c", `cat "$0" | "$@" -`, in.path}, command[:len(command)-1])
+	}}
+}
 
 func retrylint(exit int, verify verifier, args ...string) job {
 	return job{exit: exit, verify: verify, command: func(b *bench, in input) []string {
@@ -41,7 +47,11 @@ func (b *bench) run(j job, r recipe, share float64) (input, usage, error) {
 	if err != nil {
 		return in, usage{}, fmt.Errorf("generating %s: %w", r.name, err)
 	}
-	used, err := b.time(j.command(b, in), j.exit)
+	measure := b.median
+	if j.isPeer {
+		measure = b.best
+	}
+	used, err := measure(j.command(b, in), j.exit)
 	if err != nil || j.verify == nil {
 		return in, used, err
 	}

@@ -17,7 +17,7 @@ import (
 
 func proxyTable() table {
 	return table{
-		[]string{"Row", "Requests/s", "Added latency", "Memory", "mitmdump's requests/s", "Its latency", "Its memory", "Speed ratio", "Target (reached)"},
+		[]string{"Row", "Requests/s", "Added latency", "Memory", "mitmdump's requests/s", "Its latency", "Its memory", "Speed ratio"},
 		[]row{{"proxy", compareProxies}},
 	}
 }
@@ -27,7 +27,6 @@ type proxyCommand func(port, certificate string) []string
 
 // compareProxies sends small HTTPS requests to a server on loopback.
 func compareProxies(b *bench) ([]string, error) {
-	const target = 10
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, loadReply)
@@ -38,7 +37,7 @@ func compareProxies(b *bench) ([]string, error) {
 		return []string{"env", "SSL_CERT_FILE=" + certificate, b.binary, "proxy", "--listen", "127.0.0.1:" + port, "--scenario", "none"}
 	})
 	if err != nil || !b.has([]string{"mitmdump", "--version"}) {
-		return append(cells, "not run", absent, absent, absent, absent), err
+		return append(cells, "not run", absent, absent, absent), err
 	}
 	theirs, theirCells, err := b.timeProxy(server, func(port, certificate string) []string {
 		return []string{
@@ -46,7 +45,7 @@ func compareProxies(b *bench) ([]string, error) {
 			"--set", "confdir=" + filepath.Join(b.scratch, "mitmproxy"), "--set", "ssl_verify_upstream_trusted_ca=" + certificate,
 		}
 	})
-	return append(append(cells, theirCells...), formatRatio(ours/theirs, target)...), err
+	return append(append(cells, theirCells...), formatRatio(ours/theirs)), err
 }
 
 // timeProxy returns the requests per second, and cells for that, the latency

@@ -14,6 +14,8 @@ var (
 	harBodies   = recipe{name: "bodies.har", format: capture.HAR, script: everyday(8, 120_000)}
 	harGzip     = recipe{name: "entries.har.gz", format: capture.HAR, script: harEntries.script, gzipped: true}
 	harReversed = recipe{name: "reversed.har", format: capture.ReversedHAR, script: harEntries.script}
+	harFolder   = recipe{name: "folder.har", format: capture.HAR, script: everyday(4, 900), files: 500}
+	trace       = recipe{name: "trace.zip", format: capture.Trace, script: harEntries.script}
 	pcapHTTP1   = recipe{name: "http1.pcap", format: capture.HTTP1, script: everyday(300, 600)}
 	pcapNG      = recipe{name: "http1.pcapng", format: capture.HTTP1NG, script: pcapHTTP1.script}
 	pcapGzip    = recipe{name: "http1.pcap.gz", format: capture.HTTP1, script: pcapHTTP1.script, gzipped: true}
@@ -28,22 +30,25 @@ func smallScript(float64) workload.Script { return workload.Everyday(4, 600, 100
 
 func tables() []table {
 	return []table{
-		{[]string{"Row", "Input", "retrylint", "MB/s", "Memory", "Peer", "Its time", "Its memory", "Speed ratio", "Target (reached)"}, []row{
-			versus("har", "HAR, 5 KB entries", harEntries, orjson, 2),
-			versus("har-bodies", "HAR, 140 KB bodies", harBodies, jaq, 2),
-			versus("http1", "pcap, 1.5 KB exchanges", pcapHTTP1, httpry, 2),
-			versus("bulk", "pcap, 1 MB bodies", pcapBulk, tcpdump, 0.8),
-			versus("h2c", "pcap, multiplexed h2c", pcapH2C, tsharkHTTP2, 40),
-			versus("tls", "pcap, TLS 1.3", pcapTLS, tsharkHTTP1, 25),
+		{[]string{"Row", "Input", "retrylint", "MB/s", "Memory", "Peer", "Its time", "Its memory", "Speed ratio"}, []row{
+			versus("har", "HAR, 5 KB entries", harEntries, orjson),
+			versus("har-bodies", "HAR, 140 KB bodies", harBodies, jaq),
+			versus("http1", "pcap, 1.5 KB exchanges", pcapHTTP1, httpry),
+			versus("bulk", "pcap, 1 MB bodies", pcapBulk, tcpdump),
+			versus("h2c", "pcap, multiplexed h2c", pcapH2C, tsharkHTTP2),
+			versus("tls", "pcap, TLS 1.3", pcapTLS, tsharkHTTP1),
 		}},
 		{[]string{"Row", "Input", "Time", "CPU time", "Memory"}, interfaceRows()},
 		{[]string{"Row", "Shape", "Exchanges", "Time", "Memory", "Time at a tenth", "Growth"}, []row{
 			shape("shape-storm", "every response a 429", packets("storm.pcap", workload.Storm, 200_000)),
-			shape("shape-attempts", "one endless call", packets("attempts.pcap", workload.EndlessCall, 1_000_000)),
+			shape("shape-attempts", "one endless call", pcapEndless),
 			shape("shape-identical", "concurrent identical calls", packets("identical.pcap", workload.IdenticalCalls, 100_000)),
+			shape("shape-calls", "open calls, each retried after a minute", packets("calls.pcap", workload.OpenCalls, 100_000)),
 			shape("shape-connections", "open connections, two calls each", packets("connections.pcap", workload.OpenConnections, 100_000)),
 			shape("shape-reversed", "HAR in reverse order", harReversed),
+			shape("shape-bulks", "HAR of `_bulk` requests, 500 documents each", recipe{name: "bulks.har", format: capture.HAR, script: counted(workload.Bulks, 500_000)}),
 		}},
+		stormTable(),
 		proxyTable(),
 		probeTable(),
 	}
@@ -51,11 +56,13 @@ func tables() []table {
 
 func interfaceRows() []row {
 	rows := []row{
-		alone("pipe-har", harEntries, lintFromPipe),
-		alone("pipe-pcap", pcapHTTP1, lintFromPipe),
+		alone("pipe-har", harEntries, piped(lint)),
+		alone("pipe-pcap", pcapHTTP1, piped(lint)),
 		alone("gzip-har", harGzip, lint),
 		alone("gzip-pcap", pcapGzip, lint),
 		alone("pcapng", pcapNG, lint),
+		alone("folder", harFolder, lint),
+		alone("trace", trace, lint),
 	}
 	for _, format := range []string{"table", "jsonl", "har"} {
 		rows = append(rows, alone("timeline-"+format, pcapHTTP1, retrylint(0, listsExchanges, "timeline", "--format", format)))
@@ -71,7 +78,7 @@ func packets(name string, script func(int) workload.Script, count float64) recip
 }
 
 // versus times retrylint and a peer on one input.
-func versus(name, title string, r recipe, p peer, target float64) row {
+func versus(name, title string, r recipe, p peer) row {
 	return row{name, func(b *bench) ([]string, error) {
 		in, ours, err := b.run(lint, r, 1)
 		if err != nil {
@@ -79,14 +86,14 @@ func versus(name, title string, r recipe, p peer, target float64) row {
 		}
 		cells := []string{title, formatTime(ours.Wall), formatRate(in.Size, ours.Wall), formatBytes(ours.Memory), p.name}
 		if !b.has(p.probe) {
-			return append(cells, "not run", absent, absent, absent), nil
+			return append(cells, "not run", absent, absent), nil
 		}
+		p.job.isPeer = true
 		_, theirs, err := b.run(p.job, r, 1)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.name, err)
 		}
-		cells = append(cells, formatTime(theirs.Wall), formatBytes(theirs.Memory))
-		return append(cells, formatRatio(theirs.Wall.Seconds()/ours.Wall.Seconds(), target)...), nil
+		return append(cells, formatTime(theirs.Wall), formatBytes(theirs.Memory), formatRatio(theirs.Wall.Seconds()/ours.Wall.Seconds())), nil
 	}}
 }
 
@@ -101,7 +108,7 @@ func alone(name string, r recipe, j job) row {
 // runStart times all that `run` does around a program that does nothing.
 func runStart(b *bench) ([]string, error) {
 	const exitNothingChecked = 3
-	used, err := b.time([]string{b.binary, "run", "--", "true"}, exitNothingChecked)
+	used, err := b.median([]string{b.binary, "run", "--", "true"}, exitNothingChecked)
 	return usageCells("`run -- true`", used), err
 }
 

@@ -73,7 +73,4 @@ func formatRate(bytes int64, d time.Duration) string {
 	return fmt.Sprintf("%.0f", float64(bytes)/1e6/d.Seconds())
 }
 
-// formatRatio shows a speed ratio, and its target with the share reached.
-func formatRatio(ratio, target float64) []string {
-	return []string{fmt.Sprintf("%.2fx", ratio), fmt.Sprintf("%gx (%.0f%%)", target, 100*ratio/target)}
-}
+func formatRatio(ratio float64) string { return fmt.Sprintf("%.2fx", ratio) }

@@ -46,7 +46,7 @@ func (h *harFile) Size() int64 { return h.size + h.heldSize }
 
 func (h *harFile) Record(round []workload.Exchange) {
 	for i := range round {
-		entry := jsontext.Value(compactEntry(&round[i]))
+		entry := jsontext.Value(compactEntry(&round[i], `"text":`+string(quote(round[i].Response.Body))))
 		h.check(entry.Indent(jsontext.WithIndent("  "), jsontext.WithIndentPrefix("      ")))
 		if h.reversed {
 			h.held = append(h.held, entry)
@@ -70,7 +70,8 @@ func (h *harFile) Close() error {
 	return h.flush()
 }
 
-func compactEntry(e *workload.Exchange) []byte {
+// compactEntry is given the member that holds or names the response's body.
+func compactEntry(e *workload.Exchange, content string) []byte {
 	var postData string
 	if body := e.Request.Body; len(body) > 0 {
 		postData = fmt.Sprintf(`,"postData":{"mimeType":"application/json","text":%s}`, quote(body))
@@ -83,14 +84,14 @@ func compactEntry(e *workload.Exchange) []byte {
 		"request":{"method":%q,"url":%q,"httpVersion":"http/2.0","headers":[%s],"queryString":[],"cookies":[],
 			"headersSize":-1,"bodySize":%d%s},
 		"response":{"status":%d,"statusText":%q,"httpVersion":"http/2.0","headers":[%s],"cookies":[],
-			"content":{"size":%[10]d,"mimeType":"application/json","text":%[11]s},
+			"content":{"size":%[10]d,"mimeType":"application/json",%[11]s},
 			"redirectURL":"","headersSize":-1,"bodySize":-1,"_transferSize":%[10]d,"_error":null,"_fetchedViaServiceWorker":false},
 		"serverIPAddress":"192.0.2.10","startedDateTime":%[12]q,"time":%[13]v,
 		"timings":{"blocked":0.6539999998793937,"dns":-1,"ssl":-1,"connect":-1,"send":0.3190000000000026,"wait":%[14]v,
 			"receive":0.2699999968172051,"_blocked_queueing":0.4079999998793937}}`,
 		1000+e.Worker,
 		e.Method, "https://"+workload.Host+e.Target, headerList(e.Request.Header), len(e.Request.Body), postData,
-		e.Status, http.StatusText(e.Status), headerList(e.Response.Header), len(e.Response.Body), quote(e.Response.Body),
+		e.Status, http.StatusText(e.Status), headerList(e.Response.Header), len(e.Response.Body), content,
 		e.Sent.Format("2006-01-02T15:04:05.000Z"), wait+1.243, wait)
 }
 

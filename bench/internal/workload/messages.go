@@ -11,8 +11,9 @@ type reply int
 
 const (
 	success reply = iota
-	// waitASecond is a 429 with Retry-After: 1.
+	// waitASecond and waitAMinute are a 429 with Retry-After.
 	waitASecond
+	waitAMinute
 	// unavailable is a 503 with no hint.
 	unavailable
 )
@@ -56,9 +57,9 @@ func (s *Stage) answer(e Exchange, r reply, body []byte) {
 		e.Status = http.StatusOK
 		e.Response.Header = append(e.Response.Header,
 			Field{"X-RateLimit-Limit", "5000"}, Field{"X-RateLimit-Remaining", strconv.Itoa(100 + s.random.IntN(4900))})
-	case waitASecond:
+	case waitASecond, waitAMinute:
 		e.Status, body = http.StatusTooManyRequests, []byte(`{"error":"too_many_requests"}`)
-		e.Response.Header = append(e.Response.Header, Field{"Retry-After", "1"})
+		e.Response.Header = append(e.Response.Header, Field{"Retry-After", [...]string{waitASecond: "1", waitAMinute: "60"}[r]})
 	case unavailable:
 		e.Status, body = http.StatusServiceUnavailable, []byte(`{"error":"unavailable"}`)
 	}

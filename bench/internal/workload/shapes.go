@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"net/http"
 	"time"
 )
@@ -45,6 +46,71 @@ func IdenticalCalls(calls int) Script {
 		}
 		s.playRound(requests, waitASecond, 1100*time.Millisecond)
 		s.playRound(requests, success, time.Second)
+		s.plantEarlyRetry()
+	}
+}
+
+// BusyIdenticalCalls is users of one URL, who come at random. For
+// two seconds in ten all are throttled, and each of those waits properly.
+func BusyIdenticalCalls(exchanges int) Script {
+	const workers, meanGap = 200, 15 * time.Millisecond
+	type retry struct {
+		worker int
+		at     time.Time
+	}
+	return func(s *Stage) {
+		// Short answers keep one round from holding up the next call.
+		s.latency = time.Millisecond
+		var retries []retry
+		for nextCall := s.now; s.expected.Exchanges < exchanges || len(retries) > 0; s.endRound(0) {
+			next := retry{s.random.IntN(workers), nextCall}
+			if len(retries) > 0 && (retries[0].at.Before(nextCall) || s.expected.Exchanges >= exchanges) {
+				next, retries = retries[0], retries[1:]
+			} else {
+				nextCall = nextCall.Add(time.Duration(s.random.ExpFloat64() * float64(meanGap)))
+			}
+			s.now = s.now.Add(max(next.at.Sub(s.now), 0))
+			request, answer := Exchange{Worker: next.worker, Method: http.MethodGet, Target: "/v1/config"}, success
+			if s.now.Second()%10 >= 8 {
+				answer, retries = waitASecond, append(retries, retry{next.worker, s.now.Add(1005 * time.Millisecond)})
+			}
+			s.answer(request, answer, emptyObject)
+		}
+		s.endRound(2 * time.Second)
+		s.plantEarlyRetry()
+	}
+}
+
+// OpenCalls are all different, and all throttled before the first is retried.
+func OpenCalls(calls int) Script {
+	const workers = 100
+	return func(s *Stage) {
+		rounds := make([][]Exchange, max(calls/workers, 1))
+		for i := range rounds {
+			rounds[i] = s.newRequests(workers)
+			s.playRound(rounds[i], waitAMinute, 0)
+		}
+		s.endRound(time.Minute)
+		for _, requests := range rounds {
+			s.playRound(requests, success, 0)
+		}
+		s.plantEarlyRetry()
+	}
+}
+
+// Bulks sends log lines to Elasticsearch, 500 to a request.
+func Bulks(documents int) Script {
+	const perBulk = 500
+	return func(s *Stage) {
+		for sent := 0; sent < documents; sent += perBulk {
+			var body []byte
+			for line := range perBulk {
+				body = fmt.Appendf(body, "{\"index\":{}}\n{\"message\":\"line %d of a log that goes on and on\",\"trace\":\"%032x\"}\n", sent+line, s.random.Uint64())
+			}
+			request := Exchange{Method: http.MethodPost, Target: "/logs/_bulk", Request: Message{[]Field{{"Content-Type", "application/x-ndjson"}}, body}}
+			s.answer(request, success, []byte(`{"errors":false}`))
+			s.endRound(time.Second)
+		}
 		s.plantEarlyRetry()
 	}
 }

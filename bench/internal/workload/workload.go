@@ -36,6 +36,14 @@ type Expected struct {
 	Errors map[string]int
 }
 
+// Add counts another workload too.
+func (e *Expected) Add(other Expected) {
+	e.Exchanges, e.Throttled = e.Exchanges+other.Exchanges, e.Throttled+other.Throttled
+	for rule, count := range other.Errors {
+		e.Errors[rule] += count
+	}
+}
+
 // A Script plays a workload.
 type Script func(*Stage)
 
@@ -52,6 +60,7 @@ type Stage struct {
 	recorder Recorder
 	random   *rand.Rand
 	now      time.Time
+	latency  time.Duration
 	round    []Exchange
 	expected Expected
 }
@@ -62,6 +71,7 @@ func Play(script Script, seed uint64, recorder Recorder) Expected {
 		recorder: recorder,
 		random:   rand.New(rand.NewPCG(seed, 0)),
 		now:      time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC),
+		latency:  20 * time.Millisecond,
 		expected: Expected{Errors: map[string]int{}},
 	}
 	script(&stage)
@@ -79,14 +89,16 @@ func (s *Stage) add(e Exchange) {
 // endRound times the exchanges added since the last round, records them and
 // then lets the pause pass.
 func (s *Stage) endRound(pause time.Duration) {
-	const spacing, latency = 2 * time.Microsecond, 20 * time.Millisecond
+	const spacing = 2 * time.Microsecond
 	span := time.Duration(len(s.round)) * spacing
 	for i := range s.round {
 		e := &s.round[i]
 		e.Sent = s.now.Add(time.Duration(i) * spacing)
-		e.Received = e.Sent.Add(span + latency)
+		e.Received = e.Sent.Add(span + s.latency)
 	}
-	s.recorder.Record(s.round)
+	if len(s.round) > 0 {
+		s.recorder.Record(s.round)
+	}
 	s.round = s.round[:0]
-	s.now = s.now.Add(2*span + latency + pause)
+	s.now = s.now.Add(2*span + s.latency + pause)
 }
