@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"time"
 
 	"retrylint/analyze/attempt"
@@ -30,8 +29,9 @@ type Analyzer struct {
 	lookups   lookups
 	unretried unretried
 	judge     *judge
-	// next is the attempt being added, which would otherwise be allocated each time.
-	next attempt.Attempt
+	// next is the attempt being added and item that of a batch, which would otherwise
+	// be allocated each time.
+	next, item attempt.Attempt
 
 	summary   Summary
 	unread    unread
@@ -151,15 +151,14 @@ func (a *Analyzer) count(next *attempt.Attempt) {
 }
 
 func holdsThrottle(a *attempt.Attempt) bool {
-	throttled := func(it attempt.Item) bool { return it.Signal().Kind.IsThrottle() }
-	return a.Signal.Kind.IsThrottle() || a.Batch != nil && slices.ContainsFunc(a.Batch.Items, throttled)
+	return a.Signal.Kind.IsThrottle() || a.Batch != nil && a.Batch.HoldsThrottle()
 }
 
 func (a *Analyzer) addItems(batch *attempt.Attempt) {
-	for i := range batch.Batch.Items {
-		item := a.describer.ItemOf(batch, &batch.Batch.Items[i])
-		a.tallies.count(&item)
-		a.follow(&item)
+	for _, item := range batch.Batch.Items {
+		a.item = a.describer.ItemOf(batch, item)
+		a.tallies.count(&a.item)
+		a.follow(&a.item)
 	}
 }
 

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"slices"
 	"time"
 
 	"retrylint/provider"
@@ -9,46 +10,46 @@ import (
 // A Batch is the requests that travelled in one exchange.
 type Batch struct {
 	Items []Item
+	forms []itemForm
 }
 
-// An Item is one request of a batch.
+// An Item is one request of a batch. It is small, since a HAR's are all held until it ends.
 type Item struct {
-	*itemForm
-	request  uint64
-	bodySize uint32
+	request        uint64
+	bodySize, form uint32
 }
 
 // An itemForm is all of an item but its body. The documents of a bulk share one.
 type itemForm struct {
-	facts          Facts
+	Facts
 	method, target string
 	status         int
 }
 
 // add takes the next item, given the facts of its batch.
 func (b *Batch) add(form itemForm, outer *Facts) {
-	facts := &form.facts
-	it := Item{request: facts.Request, bodySize: facts.BodySize}
-	facts.Request, facts.BodySize = 0, 0
-	facts.SDK, facts.Caller, facts.Credential, facts.Batch, facts.IsItem = outer.SDK, outer.Caller, outer.Credential, b, true
+	request, bodySize := form.Request, form.BodySize
+	form.Request, form.BodySize = 0, 0
+	form.SDK, form.Caller, form.Credential, form.Batch, form.IsItem = outer.SDK, outer.Caller, outer.Credential, b, true
 	if form.status == 0 {
-		facts.Signal = noAnswer
+		form.Signal = noAnswer
 	}
-	if n := len(b.Items); n > 0 && *b.Items[n-1].itemForm == form {
-		it.itemForm = b.Items[n-1].itemForm
-	} else {
-		it.itemForm = new(form)
+	if n := len(b.forms); n == 0 || b.forms[n-1] != form {
+		b.forms = append(b.forms, form)
 	}
-	b.Items = append(b.Items, it)
+	b.Items = append(b.Items, Item{request, bodySize, uint32(len(b.forms) - 1)})
 }
 
-// Signal returns what the item's answer said.
-func (it *Item) Signal() *provider.Signal { return it.facts.Signal }
+// whole returns the item's form with its body filled in.
+func (b *Batch) whole(it Item) itemForm {
+	form := b.forms[it.form]
+	form.Request, form.BodySize = it.request, it.bodySize
+	return form
+}
 
-func (it *Item) allFacts() Facts {
-	facts := it.facts
-	facts.Request, facts.BodySize = it.request, it.bodySize
-	return facts
+// HoldsThrottle reports whether some item was throttled.
+func (b *Batch) HoldsThrottle() bool {
+	return slices.ContainsFunc(b.forms, func(form itemForm) bool { return form.Signal.Kind.IsThrottle() })
 }
 
 // RepeatedWrites counts the writes of the batch that had already succeeded in
@@ -56,14 +57,10 @@ func (it *Item) allFacts() Facts {
 func (b *Batch) RepeatedWrites(earlier *Batch) int {
 	repeated := 0
 	for _, done := range earlier.Items {
-		if done.facts.Effect != provider.Writes || done.Signal().Kind != provider.Success {
-			continue
-		}
-		for _, again := range b.Items {
-			if again.request == done.request {
-				repeated++
-				break
-			}
+		form := &earlier.forms[done.form]
+		if form.Effect == provider.Writes && form.Signal.Kind == provider.Success &&
+			slices.ContainsFunc(b.Items, func(again Item) bool { return again.request == done.request }) {
+			repeated++
 		}
 	}
 	return repeated
@@ -71,8 +68,8 @@ func (b *Batch) RepeatedWrites(earlier *Batch) int {
 
 // LongestHint returns the longest wait that any item was given.
 func (b *Batch) LongestHint() (longest time.Duration) {
-	for _, it := range b.Items {
-		longest = max(longest, it.Signal().Hint.Stated)
+	for _, form := range b.forms {
+		longest = max(longest, form.Signal.Hint.Stated)
 	}
 	return longest
 }

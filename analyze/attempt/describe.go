@@ -69,9 +69,9 @@ func (d *Describer) Describe(exchange *timeline.Exchange, host *Host, a *Attempt
 }
 
 // ItemOf returns an item of a batch as an attempt of its own.
-func (d *Describer) ItemOf(batch *Attempt, it *Item) Attempt {
-	a := *batch
-	a.Facts, a.Target, a.Status, a.ActiveWait = it.allFacts(), it.target, int16(it.status), nil
+func (d *Describer) ItemOf(batch *Attempt, item Item) Attempt {
+	a, it := *batch, batch.Batch.whole(item)
+	a.Facts, a.Target, a.Status, a.ActiveWait = it.Facts, it.target, int16(it.status), nil
 	if it.status == 0 {
 		a.Outcome = timeline.Lost
 	}

@@ -34,8 +34,9 @@ func (s *Sanitiser) Sanitise(exchange *timeline.Exchange) (*timeline.Exchange, e
 	saved.Version, saved.SDK, saved.Browser = savedVersion, facts.SDK.String(), facts.SDK.Browser
 	saved.Caller, saved.Credential = s.callers.of(Mix(facts.Caller, s.Capture), true), s.credentials.of(facts.Credential, true)
 	if facts.Batch != nil {
-		for _, it := range facts.Batch.Items {
-			saved.Items = append(saved.Items, savedItem{it.method, redact.Target(it.target), it.status, s.save(it.allFacts())})
+		for _, item := range facts.Batch.Items {
+			it := facts.Batch.whole(item)
+			saved.Items = append(saved.Items, savedItem{it.method, redact.Target(it.target), it.status, s.save(it.Facts)})
 		}
 	}
 	request, response := &exchange.Request, &exchange.Response

@@ -12,7 +12,7 @@ import (
 const (
 	// openBudget bounds the open groups and their attempts together, of which each
 	// takes about 300 bytes. Calls that are still under way may exceed it.
-	openBudget = 70_000
+	openBudget = 50_000
 	// leastPatience is how long after its hint a lone failure counts as under way.
 	leastPatience = 10 * time.Second
 )
@@ -20,9 +20,12 @@ const (
 // idleFrom is when a group looks finished, though a slow retry could still come.
 func (g *requestGroup) idleFrom() timeline.Instant {
 	patience := leastPatience
-	if n := len(g.attempts); g.pending == 0 {
+	switch n := len(g.attempts); {
+	case g.pending == 0 && n == 2 && g.attempts[1].EarlyFor(g.attempts[0]) == 0:
+		return g.attempts[1].Answered // It waited, and got through.
+	case g.pending == 0:
 		patience = 0
-	} else if n > 1 {
+	case n > 1:
 		patience = min(4*g.attempts[n-1].Sent.Sub(g.attempts[0].Sent), CloseDelay)
 	}
 	return g.settles.Add(patience - CloseDelay)
@@ -56,7 +59,7 @@ func (l *Linker) trim(now timeline.Instant, take func([]*Incident)) {
 		l.end(g.requestGroup, incidents, take)
 	}
 	// Looking again only after some growth keeps the cost linear.
-	l.trimAt = max(openBudget, l.load+l.load/4)
+	l.trimAt = max(openBudget, l.load+l.load/8)
 }
 
 // CutShort counts the failures that were given less than the usual time for a retry.

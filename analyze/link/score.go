@@ -24,9 +24,10 @@ type scorer struct {
 	breakerOpen bool
 	// awake are the arrivals with a window open, oldest first, and asleep those
 	// with one to come, soonest first.
-	awake   []int
-	asleep  []sleeper
-	outlook outlook
+	awake  []int
+	asleep []sleeper
+	// outlooks remembers those of recent arrivals, each of which is asked again and again.
+	outlooks []outlook
 }
 
 type sleeper struct {
@@ -44,12 +45,28 @@ type prospect struct {
 	opens float64
 }
 
+func (s *scorer) outlookOf(parent int) *outlook {
+	if s.outlooks == nil {
+		size := min(len(s.arrivals), 8*maxCandidates)
+		if s.alone {
+			size = 1
+		}
+		s.outlooks = make([]outlook, size)
+	}
+	o, a := &s.outlooks[parent%len(s.outlooks)], &s.arrivals[parent]
+	if o.after != a {
+		o.after = a
+		s.expect(o, a, &s.progress[parent], s.tolerance)
+	}
+	return o
+}
+
 func (s *scorer) prospect(parent int, at float64) prospect {
 	a := &s.arrivals[parent]
-	s.expect(&s.outlook, a, &s.progress[parent], s.tolerance)
+	windows := s.outlookOf(parent).windows
 	wait, p := max(at-a.end, 0), prospect{pending: 1, never: 1, opens: math.Inf(1)}
-	for i := range s.outlook.windows {
-		w := &s.outlook.windows[i]
+	for i := range windows {
+		w := &windows[i]
 		density, passed := w.at(wait)
 		p.density[w.motive] += density
 		p.pending, p.never = p.pending-passed, p.never-w.chance

@@ -29,6 +29,8 @@ type window struct {
 	// anyScale spreads the chance evenly over orders of magnitude, not over time.
 	anyScale bool
 	motive   motive
+	// perFactor is the chance in each factor of e, once it has been worked out.
+	perFactor float64
 }
 
 // at returns the density at a wait, and the chance that has passed by then.
@@ -39,14 +41,17 @@ func (w *window) at(wait float64) (density, passed float64) {
 	case wait > w.to:
 		return 0, w.chance
 	case w.anyScale:
-		perFactor := w.chance / math.Log((w.to+grain)/(w.from+grain))
-		return perFactor / (wait + grain), perFactor * math.Log((wait+grain)/(w.from+grain))
+		if w.perFactor == 0 {
+			w.perFactor = w.chance / math.Log((w.to+grain)/(w.from+grain))
+		}
+		return w.perFactor / (wait + grain), w.perFactor * math.Log((wait+grain)/(w.from+grain))
 	}
 	return w.chance / (w.to - w.from), w.chance * (wait - w.from) / (w.to - w.from)
 }
 
 // An outlook is the windows that follow one answer.
 type outlook struct {
+	after   *arrival
 	windows []window
 	// motive and share apply to the windows that are being added.
 	motive motive
@@ -55,7 +60,7 @@ type outlook struct {
 
 func (o *outlook) add(from, to, chance float64, anyScale bool) {
 	if from = max(from, 0); to > from {
-		o.windows = append(o.windows, window{from, to, o.share * chance, anyScale, o.motive})
+		o.windows = append(o.windows, window{from, to, o.share * chance, anyScale, o.motive, 0})
 	}
 }
 
