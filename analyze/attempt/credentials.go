@@ -17,6 +17,8 @@ type credentials struct {
 	// session counts only without another credential: servers set cookies on
 	// their 429s, and a client that stores one is still the same caller.
 	cookies string
+	// headers and params say which names are credentials.
+	headers, params nameMemo
 }
 
 func (c *credentials) caller() (caller, credential uint64) {
@@ -40,7 +42,7 @@ func (c *credentials) readHeader(name, value string) {
 		if c.forwarded == "" || name != "x-real-ip" {
 			c.forwarded = originalClient(value)
 		}
-	case redact.IsCredentialHeader(name):
+	case c.headers.ask(redact.IsCredentialHeader, name):
 		c.addToken(value)
 	}
 }

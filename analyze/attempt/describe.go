@@ -42,7 +42,9 @@ type Describer struct {
 
 // NewDescriber returns a describer that reads responses in these dialects.
 func NewDescriber(dialects *provider.Set, options Options) *Describer {
-	return &Describer{places: newPlaces(options.InScope), dialects: dialects, volatile: options.Volatile, agents: map[sdk.Clues]*sdk.SDK{}}
+	d := &Describer{places: newPlaces(options.InScope), dialects: dialects, volatile: options.Volatile, agents: map[sdk.Clues]*sdk.SDK{}}
+	d.identity.headers, d.identity.params = nameMemo{}, nameMemo{}
+	return d
 }
 
 // Describe fills in an attempt, whose Target still points into the exchange. It

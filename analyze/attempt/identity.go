@@ -33,7 +33,7 @@ type identity struct {
 
 func (id *identity) start(exchange *timeline.Exchange, volatile func(host string) []string) {
 	request := &exchange.Request
-	*id = identity{host: request.Host}
+	*id = identity{host: request.Host, credentials: credentials{headers: id.headers, params: id.params}}
 	id.now, id.timesAreIDs = exchange.Sent, provider.NamesByTime(request.Target)
 	id.address = exchange.Client
 	if volatile != nil {
@@ -93,7 +93,7 @@ func (id *identity) fields(facts *Facts, encoded string) (sum uint64) {
 		case id.skips(facts, name, value):
 		case !hasValue && id.isFresh(name):
 		case len(value) >= millisecondDigits && !id.timesAreIDs && id.isNow(value, queryClockSlack):
-		case redact.IsCredentialParam(name):
+		case id.params.ask(redact.IsCredentialParam, name):
 			id.addToken(value)
 		default:
 			sum += digestOf(unescaped(field))

@@ -16,6 +16,9 @@ const relayDelay = 100 * time.Millisecond
 type relays struct {
 	legs [16]leg
 	next int
+	// server is the latest leg's, and streak counts the legs in a row that went there.
+	server netip.AddrPort
+	streak int
 }
 
 // A leg is what is remembered of an exchange that may have been a second leg.
@@ -37,6 +40,12 @@ func (r *relays) isFirstLeg(exchange *timeline.Exchange, user string) bool {
 	*now = leg{
 		exchange.Sent, exchange.Received, exchange.Server, exchange.Client, user,
 		request.Method, request.Host, request.Target, exchange.Response.Status,
+	}
+	if r.streak++; r.server != now.server {
+		r.server, r.streak = now.server, 1
+	}
+	if r.streak >= len(r.legs) {
+		return false
 	}
 	var second *leg
 	for i := range r.legs {
