@@ -1,55 +1,47 @@
 #!/bin/sh
-# Probes real clients and prints the scorecard table of docs/run-and-probe.md.
+# Probes real programs and prints the table of docs/scorecards.md.
 #
-# Usage: scripts/scorecards/remake.sh DIR
+# Usage: scripts/scorecards/remake.sh DIR [NAME...]
 #
-# DIR gets the clients' libraries and each probe's full report. Needs Linux,
-# Go, curl, Node 24+, a JDK 17+, and a python3 with clients/requirements.txt.
-# The probes run offline, in a network namespace that has only loopback.
+# DIR gets the programs and each probe's full report. With THOROUGH=1 each is also
+# probed with --thorough, and a row on which the two differ is an error. Needs
+# Linux, Go, Node, a JDK, Maven, Cargo, git, curl, wget and micromamba. Each probe
+# runs in a network namespace that has only loopback.
 set -eu
 
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "${1:?name a scratch directory}"
 cd "$1"
-cp -R "$here"/clients/. .
+shift
+# The slowest come first.
+[ $# -gt 0 ] || set -- maven npm restic kubectl cargo pip rclone git wget go-mod scrapy gh curl curl-silent boto3 opentelemetry \
+	requests requests-backoff openai anthropic openai-node openai-node-loop octokit-retry octokit-throttling graph-js \
+	retryablehttp java y-websocket-3.0.0 y-websocket-3.1.0 go-mastodon-0.0.8 go-mastodon-0.0.13
+
+cp -R "$here"/clients/. "$here/probe.sh" .
+# The probes get a home of their own, in which rustup would find no toolchain.
+PATH=$PWD/conda/bin:$(rustc --print sysroot)/bin:$PATH
 {
-	go build -C "$here/../.." -o "$PWD/retrylint" .
-	go build -C go -o ../retryablehttp .
-	npm install --silent
-	javac Client.java
+	go build -C "$here/../.." -o "$PWD/" . ./scripts/scorecards/server
+	if [ ! -e installed ]; then
+		[ -d conda ] || micromamba create -y -q -p "$PWD/conda" -f environment.yml
+		npm install --silent
+		go build -C go -o ../retryablehttp .
+		for version in 0.0.8 0.0.13; do
+			go -C mastodon get github.com/mattn/go-mastodon@v$version
+			go -C mastodon build -o ../go-mastodon-$version .
+		done
+		javac Client.java
+		sh "$here/site.sh"
+		touch installed
+	fi
 } >&2
 
-probe() {
-	name=$1
-	shift
-	unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh \
-		./retrylint probe --offline --output "json=$name.json" -- "$@" >"$name.txt" 2>&1 || [ $? -eq 1 ]
-}
-
-# A probe mostly waits, so three can share a machine.
-api=https://api.example.com
-(
-	probe curl curl --fail --location --retry 3 $api/users
-	probe curl-delay curl --fail --retry 4 --retry-delay 1 --retry-all-errors $api/users
-	probe requests python3 with_requests.py 0
-	probe requests-backoff python3 with_requests.py 0.25
-	probe openai-py python3 with_openai.py
-) &
-first=$!
-(
-	probe anthropic-py python3 with_anthropic.py
-	probe openai-node node openai.mjs 1
-	probe openai-node-loop node openai.mjs 4
-	probe octokit-retry node octokit.mjs retry
-) &
-second=$!
-probe octokit-throttling node octokit.mjs throttling
-probe graph-js node graph.mjs
-probe retryablehttp ./retryablehttp $api/users $api/orders
-probe retryablehttp-github ./retryablehttp https://api.github.com/user
-probe java java Client
-wait $first
-wait $second
-
-python3 "$here/table.py" curl curl-delay requests requests-backoff openai-py anthropic-py openai-node \
-	openai-node-loop octokit-retry octokit-throttling graph-js retryablehttp retryablehttp-github java
+# A probe mostly waits, so several can share a machine.
+mkdir -p reports thorough
+for name; do
+	rm -f "reports/$name.json" "thorough/$name.json"
+	echo "$name reports"
+	[ -z "${THOROUGH:-}" ] || echo "$name thorough --thorough --timeout 200"
+done | xargs -P "${AT_ONCE:-4}" -L 1 unshare --map-root-user --net --pid --fork --mount-proc sh probe.sh
+python3 "$here/table.py" "$@"
