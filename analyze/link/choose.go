@@ -17,7 +17,7 @@ func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers 
 		return race(arrivals, tolerance, []hypothesis{{alone: true, backsOff: true}}), nil
 	}
 	all := hypotheses(arrivals, tolerance)
-	all[0].standing = obedient
+	all[0].standing = all[0].standing || obedient
 	if !obedient && goesOnAlone(arrivals) {
 		all = slices.DeleteFunc(all, func(h hypothesis) bool { return !h.alone })
 	}

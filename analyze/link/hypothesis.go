@@ -60,7 +60,9 @@ func hypotheses(arrivals []arrival, tolerance float64) []hypothesis {
 		all = append(all, hypothesis{sleep: sleep, cost: sleep.cost})
 	}
 	var poller []hypothesis
-	if !overlap(arrivals) {
+	if overlap(arrivals) {
+		all[0].standing = sleep != nil && refills(arrivals, successes, sleep)
+	} else {
 		all = append(all, hypothesis{alone: true, neverRetries: true}, hypothesis{alone: true, backsOff: true})
 		if own := findSpike(arrivals, failures, 1, beforeHint); own != nil && len(failures) > 1 {
 			all = append(all, hypothesis{alone: true, backsOff: true, sleep: own, cost: own.cost})
@@ -119,16 +121,27 @@ func lonePoller(arrivals []arrival, successes []int, sleep *Spike) []hypothesis 
 	return []hypothesis{{alone: true, neverRetries: true, pace: pace, cost: sleep.cost, standing: true}}
 }
 
-// mostKeep reports whether a lag follows some sources, and half of those whose time has come.
+// refills reports whether successes are followed at once about as often as failures
+// are. A queue that fills each free slot does that without a single retry.
+func refills(arrivals []arrival, successes []int, sleep *Spike) bool {
+	return sleep.from < shortestPoll && len(successes) >= enoughToLearn && shareKeeping(arrivals, successes, sleep, grain) >= refilled*sleep.Share
+}
+
+// mostKeep reports whether a lag follows half of some sources.
 func mostKeep(arrivals []arrival, sources []int, spike *Spike) bool {
+	return 2*shareKeeping(arrivals, sources, spike, overhead) >= 1
+}
+
+// shareKeeping returns how many of the sources whose time has come are followed at a lag.
+func shareKeeping(arrivals []arrival, sources []int, spike *Spike, slack float64) float64 {
 	var due, kept float64
 	for _, source := range sources {
 		from, later := arrivals[source].end, arrivals[source+1:]
-		if i := sort.Search(len(later), func(i int) bool { return later[i].start >= from+spike.from-overhead }); i < len(later) {
-			due, kept = due+1, kept+count(later[i].start <= from+spike.to+overhead)
+		if i := sort.Search(len(later), func(i int) bool { return later[i].start >= from+spike.from-slack }); i < len(later) {
+			due, kept = due+1, kept+count(later[i].start <= from+spike.to+slack)
 		}
 	}
-	return kept > 0 && 2*kept >= due
+	return kept / max(due, 1)
 }
 
 // isPoll tells a pace from a loop that goes as fast as it can.

@@ -124,6 +124,9 @@ const (
 	shortestPoll = 0.05
 	// samePace is how far a lone poller's rounds may stray from their usual rest.
 	samePace = 0.35
+	// refilled is how much of a spike after failures must also follow successes
+	// for it to be a queue's next job.
+	refilled = 0.7
 	// longHold is a read that the server holds open by design.
 	longHold = 20 * time.Second
 	// The least beat of a poll whose query moves on; pages follow one another

@@ -41,6 +41,7 @@ func anyBusy(w *world) { []shape{pool, users, backend, pollers}[w.IntN(4)].fill(
 
 var correctShapes = []shape{
 	alone, threeApart, threeSharing, dozen, fifty, pool, users, backend, catalogue, breaker, pollers,
+	{"a queue that keeps its slots full", (*world).queue},
 	{"a capture that ends in the outage", func(w *world) { anyBusy(w); w.keep(0, w.between(w.from, w.until)) }},
 	{"a capture that starts in the outage", func(w *world) { anyBusy(w); w.keep(w.between(w.from, (w.from+w.until)/2), 1e3) }},
 	{"a starved client", func(w *world) { w.starved = true; []shape{alone, threeSharing, {fill: anyBusy}}[w.IntN(3)].fill(w) }},

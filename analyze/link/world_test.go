@@ -196,6 +196,18 @@ func (w *world) pollers() {
 	w.shareConnections()
 }
 
+// queue starts a job as soon as a slot is free. One that fails gives its slot up
+// while it waits, so every answer is followed at once.
+func (w *world) queue() {
+	w.from, w.until, w.slowest = w.from/4, w.from/4+w.between(0.5, 2), 0.25
+	for range 2 + w.IntN(7) {
+		for at := w.between(0, 0.02); at < w.until+1; {
+			at = w.sleep(w.send("/a", 0, at, w.down(at)), 0)
+		}
+	}
+	w.shareConnections()
+}
+
 // shareConnections hands them out as a pool does: the one idle for the shortest time, or the longest.
 func (w *world) shareConnections() {
 	slices.SortFunc(w.exchanges, func(a, b *timeline.Exchange) int { return cmp.Compare(a.Sent, b.Sent) })
