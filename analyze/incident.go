@@ -44,8 +44,9 @@ func (a *Analyzer) inContext(reading []*link.Call, cutShort bool) []*Call {
 			Call: linked, Thresholds: tuning.Thresholds, levels: tuning.Levels,
 			CaptureUntil: a.now, ClientUntil: a.limits.lastSent(linked.First),
 		}
-		if last := linked.Last(); cutShort {
-			calls[i].CaptureUntil, calls[i].ClientUntil = last.Answered, last.Sent
+		if cutShort {
+			// It is judged as if the capture ended here, but not accused of losing a batch's item.
+			calls[i].ClientUntil = linked.Last().Sent
 		}
 		calls[i].gaps = a.gaps.within(calls[i])
 	}
