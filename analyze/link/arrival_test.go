@@ -75,6 +75,28 @@ func TestWorkersObeyIfEachFirstWaitHasItsRetry(t *testing.T) {
 	want(t, "both come back", obey(sent(0, waits(2)), sent(0.5, waits(2)), sent(2.1), sent(9)), true)
 	want(t, "one is lucky, and the other prompt", obey(sent(0, waits(2)), sent(0.5), sent(2.1)), true)
 	want(t, "one is lucky, and the other late", obey(sent(0, waits(2)), sent(0.5), sent(9)), false)
+	want(t, "one is lucky, before a third comes", obey(sent(0, waits(2)), sent(0.5), sent(0.7, waits(2)), sent(2.1), sent(9)), false)
 	want(t, "one is lucky, and the other gives up", obey(sent(0, waits(2)), sent(0.5), sent(2.1, waits(2))), false)
 	want(t, "one is late, and the last gives up", obey(sent(0, waits(2)), sent(3, waits(2)), sent(3.5, waits(2)), sent(5.1), sent(5.6, waits(2))), false)
+}
+
+func TestRememberedSuccessesAreNoRetries(t *testing.T) {
+	history := []mark{{start: at(0)}, {start: at(1)}, {start: at(200)}}
+	arrivals := arrivalsOf(history, []*attempt.Attempt{sent(2, fails)}, nil)
+	numberRuns(arrivals)
+	want(t, "follows the failure", arrivals[3].mayFollow(&arrivals[2]), false)
+}
+
+func TestOnlyALongCallThatFailsInTurnGoesOnAlone(t *testing.T) {
+	alone := func(soFar int, secondCarried bool, later ...*attempt.Attempt) bool {
+		arrivals := arrived(append([]*attempt.Attempt{sent(0, fails)}, later...)...)
+		if arrivals[0].carried = (&Call{Attempts: soFar}); secondCarried {
+			arrivals[1].carried = &Call{}
+		}
+		return goesOnAlone(arrivals)
+	}
+	want(t, "long", alone(longGroup, false, sent(1, fails), sent(2)), true)
+	want(t, "short", alone(9, false, sent(1, fails), sent(2)), false)
+	want(t, "beside another", alone(longGroup, true, sent(1, fails), sent(2)), false)
+	want(t, "past a success", alone(longGroup, false, sent(1), sent(2)), false)
 }

@@ -80,9 +80,9 @@ func linkerOf(attempts ...*attempt.Attempt) *Linker {
 	return l
 }
 
-// closed returns what the linker hands over by a time, one batch at a time.
-func closed(l *Linker, now timeline.Instant) (batches [][]*Incident) {
-	l.Close(now, func(incidents []*Incident) {
+// closed returns what the linker hands over at the end, one batch at a time.
+func closed(l *Linker) (batches [][]*Incident) {
+	l.Close(timeline.Forever, func(incidents []*Incident) {
 		if len(incidents) > 0 {
 			batches = append(batches, incidents)
 		}

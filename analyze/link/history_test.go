@@ -58,3 +58,14 @@ func TestAMarkedRetryStartsWhenItIsSent(t *testing.T) {
 	want(t, "marked", markOf(sent(1, openedAhead, counted(1))).start, at(1))
 	want(t, "unmarked", markOf(sent(1, openedAhead)).start, at(0))
 }
+
+func TestARequestsOwnRepeatsOutrankThoseOfItsPath(t *testing.T) {
+	var h histories
+	round := func(seconds float64, request uint64) *attempt.Attempt {
+		return sent(seconds, func(a *attempt.Attempt) { a.Target, a.Request = "/a?since=1", request })
+	}
+	for _, a := range []*attempt.Attempt{round(0, 1), round(1, 2), round(2, 2)} {
+		h.add(a)
+	}
+	want(t, "successes", len(h.before(round(3, 2))), 2)
+}

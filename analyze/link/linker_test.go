@@ -2,6 +2,7 @@ package link
 
 import (
 	"testing"
+	"time"
 
 	"retrylint/analyze/attempt"
 	"retrylint/timeline"
@@ -23,7 +24,7 @@ func TestARetryThatLostItsBodyFindsItsGroup(t *testing.T) {
 
 func TestALinkIsAGuessWhereAnInnocentReadingFitsAsWell(t *testing.T) {
 	link := func(attempts ...*attempt.Attempt) Certainty {
-		return closed(linkerOf(attempts...), timeline.Forever)[0][0].Readings[0][0].Retries[0].Link
+		return closed(linkerOf(attempts...))[0][0].Readings[0][0].Retries[0].Link
 	}
 	recorded, unrecorded := body(attempt.RecordedBody, 9), body(attempt.UnrecordedBody, 9)
 	want(t, "both bodies", link(sent(0, fails, recorded), sent(1, recorded)), Inferred)
@@ -47,7 +48,7 @@ func TestAGapPutsOnlyAnInferredLinkInDoubt(t *testing.T) {
 	doubted := func(retry *attempt.Attempt) bool {
 		l := linkerOf(sent(0, fails), retry)
 		l.options.MayHide = func(_, _ *attempt.Attempt) bool { return true }
-		return closed(l, timeline.Forever)[0][0].Firm != nil
+		return closed(l)[0][0].Firm != nil
 	}
 	want(t, "inferred", doubted(sent(1)), true)
 	want(t, "proven", doubted(sent(1, counted(1))), false)
@@ -75,7 +76,7 @@ func TestCallsThatFailTogetherAreHandedOverTogether(t *testing.T) {
 			}
 			l.Add(a)
 		}
-		return len(closed(l, timeline.Forever))
+		return len(closed(l))
 	}
 	want(t, "together", batches(3, 0.1), 1)
 	want(t, "apart", batches(3, 5), 3)
@@ -85,7 +86,7 @@ func TestCallsThatFailTogetherAreHandedOverTogether(t *testing.T) {
 func TestAClosedGroupLeavesOnlyItsSuccessesBehind(t *testing.T) {
 	retry := sent(1, body(attempt.RecordedBody, 9))
 	l := linkerOf(sent(0, fails, body(attempt.RecordedBody, 9)), retry)
-	closed(l, timeline.Forever)
+	closed(l)
 	want(t, "entries", len(l.byKey)+len(l.byRequest)+len(l.byRoute)+len(l.cohorts)+l.load, 0)
 	want(t, "successes", len(l.histories.lookup(keyOf(retry), timeline.Forever)), 1)
 }
@@ -101,7 +102,7 @@ func TestAGroupIsPreviewedOnceItsWaitIsOver(t *testing.T) {
 
 	l := linkerOf(sent(0, waits(2)), sent(1))
 	l.Preview(at(1))
-	closed(l, timeline.Forever)
+	closed(l)
 	want(t, "after closing", len(l.Preview(at(1)))+len(l.changed), 0)
 
 	l = linkerOf()
@@ -109,4 +110,32 @@ func TestAGroupIsPreviewedOnceItsWaitIsOver(t *testing.T) {
 		l.Add(sent(0, fails, func(a *attempt.Attempt) { a.Request = request }))
 	}
 	want(t, "a storm", len(l.Preview(at(5))), previewAllowance)
+}
+
+func TestAnEndlessCallIsHeldInBoundedMemory(t *testing.T) {
+	l := linkerOf()
+	for i := range longGroup + 10 {
+		l.Add(sent(float64(i), fails))
+	}
+	want(t, "attempts held", len(l.open[0].attempts), 11)
+	want(t, "attempts counted", closed(l)[0][0].Readings[0][0].Attempts, longGroup+10)
+}
+
+func TestOnlyAPollThatBreaksAWaitExcusesLaterRequests(t *testing.T) {
+	calls := func(hint float64, round bool, last ...trait) int {
+		arrivals := arrived(sent(0, waits(hint)), sent(1), sent(1.001, last...))
+		ties := []tie{{parent: none}, {parent: 0, round: round}, {parent: none}}
+		return len(callsOf(arrivals, ties, 2*time.Second, 0))
+	}
+	intoAWait := func(a *attempt.Attempt) { a.ActiveWait = a }
+	want(t, "after a poll", calls(9, true, intoAWait), 1)
+	want(t, "after a retry", calls(9, false, intoAWait), 2)
+	want(t, "after a round within the tolerance", calls(2, true, intoAWait), 2)
+	want(t, "a plain success", calls(9, false), 1)
+}
+
+func TestAdoptingKeepsTheTiesThatStand(t *testing.T) {
+	ties := []tie{{parent: none}, {parent: none}, {parent: 0}, {parent: none}}
+	adopt(ties, []tie{{parent: none}, {parent: none}, {parent: 1}, {parent: 0}})
+	want(t, "parents", [2]int{ties[2].parent, ties[3].parent}, [2]int{0, none})
 }
