@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"retrylint/internal/testenv"
 )
 
 // A packetFile is a little-endian pcap file, record by record.
@@ -93,7 +95,11 @@ func TestShiftedClockChangesNothing(t *testing.T) {
 }
 
 func TestPacketLossInventsNoFinding(t *testing.T) {
-	for directory, seeds := range map[string]uint64{corpusDirectory: 15, busyDirectory: 6} {
+	seeds := uint64(3)
+	if testenv.IsLong() {
+		seeds = 15
+	}
+	for _, directory := range []string{corpusDirectory, busyDirectory} {
 		eachPacketFileIn(t, directory, func(t *testing.T, c corpusCase, file packetFile, whole verdict) {
 			for seed := range seeds {
 				random := rand.New(rand.NewPCG(seed, 1))

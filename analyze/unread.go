@@ -44,6 +44,8 @@ func (r *Result) WhyUnchecked() string {
 	switch total := summary.Exchanges + summary.Unseen; {
 	case summary.Exchanges == 0 && encrypted:
 		return "The traffic is encrypted, and no HTTP exchange could be read."
+	case summary.Exchanges == 0 && len(r.Findings) > 0:
+		return "Only refused connections were found, and no HTTP exchange."
 	case summary.Exchanges == 0:
 		return "No HTTP exchange to check was found."
 	case summary.Encrypted > 0:

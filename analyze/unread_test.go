@@ -3,6 +3,7 @@ package analyze
 import (
 	"net/netip"
 	"strconv"
+	"strings"
 	"testing"
 
 	"retrylint/provider"
@@ -111,5 +112,12 @@ func TestEncryptedTrafficCountsWhereItMayBeInScope(t *testing.T) {
 		if why := resultOf(c.settings, steadyPackets(5), c.note).WhyUnchecked(); (why != "") != c.unchecked {
 			t.Errorf("%+v: %q", c.note, why)
 		}
+	}
+}
+
+func TestRefusedConnectionsAloneAreNotCalledNothing(t *testing.T) {
+	result := Result{Findings: make([]Finding, 1)}
+	if why := result.WhyUnchecked(); !strings.Contains(why, "refused connections") {
+		t.Error(why)
 	}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,5 +45,13 @@ func TestAnnotationsFitAStepAndTheSummaryHasTheRest(t *testing.T) {
 func TestJobSummaryStaysUnderGitHubsLimit(t *testing.T) {
 	if summary := render(t, "markdown", stormReport(20_000, 20_000)); len(summary) > 1<<20 || !strings.Contains(summary, "Left out: ") {
 		t.Errorf("%d bytes, ending %q", len(summary), summary[len(summary)-2000:])
+	}
+}
+
+func TestJobSummaryCountsTheEndpointsThatItLeavesOut(t *testing.T) {
+	r := reportOf()
+	r.Result.Endpoints = slices.Repeat([]analyze.EndpointSummary{{Throttles: 1}}, maxTableEndpoints+2)
+	if summary := render(t, "markdown", r); !strings.Contains(summary, "and 2 more endpoints") {
+		t.Error(summary)
 	}
 }

@@ -106,12 +106,15 @@ func (m *markdown) moreGroups(groups []*group) {
 }
 
 func (m *markdown) endpoints(v *view) {
-	endpoints, _ := head(eventful(v.Result.Endpoints), maxTableEndpoints)
+	endpoints, rest := head(eventful(v.Result.Endpoints), maxTableEndpoints)
 	var rows [][]string
 	for _, e := range endpoints {
 		rows = append(rows, append([]string{brief(e.String())}, endpointCounts(e)...))
 	}
 	m.table(endpointHeader, rows)
+	if rest > 0 {
+		m.block("and " + counted(rest, "more endpoint"))
+	}
 }
 
 func (m *markdown) caveats(v *view) {
