@@ -60,7 +60,7 @@ func newJudge(rules []*Rule, tallies *tallies, settings Settings) *judge {
 
 // idOf names an attempt without keeping it in memory.
 func idOf(a *attempt.Attempt) uint64 {
-	return attempt.Mix(attempt.Mix(requestOf(a), uint64(a.Sent)), a.Connection+uint64(a.Origin.Line+a.Origin.Packet)<<32)
+	return attempt.Mix(attempt.Mix(a.CallerAndRequest(), uint64(a.Sent)), a.Connection+uint64(a.Origin.Line+a.Origin.Packet)<<32)
 }
 
 // forget drops what no open call can refer to any more.

@@ -25,8 +25,6 @@ type unretried struct {
 	byRequest map[uint64]*incident
 }
 
-func requestOf(a *attempt.Attempt) uint64 { return attempt.Mix(a.Caller, a.Request) }
-
 func (in *incident) firstCall() *Call { return in.readings[0][0] }
 
 // hold reports whether it takes the incident.
@@ -35,7 +33,7 @@ func (u *unretried) hold(in incident) bool {
 		return false
 	}
 	call := in.firstCall()
-	throttle, key := call.First, requestOf(call.First)
+	throttle, key := call.First, call.First.CallerAndRequest()
 	if call.Attempts > 1 || call.Poll || call.SentAgain || throttle.Signal.Kind != provider.Throttled ||
 		throttle.ActiveWait != nil || u.byRequest[key] != nil {
 		return false
@@ -53,11 +51,11 @@ func (u *unretried) retriedBy(next *attempt.Attempt) *incident {
 	if len(u.byRequest) == 0 {
 		return nil
 	}
-	in := u.byRequest[requestOf(next)]
+	in := u.byRequest[next.CallerAndRequest()]
 	if in == nil {
 		return nil
 	}
-	delete(u.byRequest, requestOf(next))
+	delete(u.byRequest, next.CallerAndRequest())
 	if call := in.firstCall(); call.First.Hinted() {
 		call.Retries = []link.Retry{{After: call.First, Next: next.Keep(), Number: 2, Link: link.Inferred}}
 		call.Attempts, call.Transient = 2, 1
@@ -72,7 +70,7 @@ func (u *unretried) retriedBy(next *attempt.Attempt) *incident {
 func (u *unretried) expire(now timeline.Instant, conclude func(incident)) {
 	u.held = slices.DeleteFunc(u.held, func(in *incident) bool {
 		throttle := in.firstCall().First
-		key := requestOf(throttle)
+		key := throttle.CallerAndRequest()
 		if u.byRequest[key] == in && now.Sub(throttle.Deadline()) > latestRetry {
 			delete(u.byRequest, key)
 			conclude(*in)

@@ -171,6 +171,9 @@ func (a *Attempt) StatesWait() bool { return a.Signal.Hint.Wait > 0 }
 // CallerAtHost is the same for all that one caller sends to one host.
 func (a *Attempt) CallerAtHost() uint64 { return Mix(a.Caller, a.Host.Digest) }
 
+// CallerAndRequest is the same for all of one caller's identical requests.
+func (a *Attempt) CallerAndRequest() uint64 { return Mix(a.Caller, a.Request) }
+
 // ReusesConnectionOf reports whether the client had to read the earlier answer
 // before it could send this request.
 func (a *Attempt) ReusesConnectionOf(earlier *Attempt) bool {

@@ -4,17 +4,8 @@ import (
 	"cmp"
 	"container/heap"
 	"slices"
-	"time"
 
 	"retrylint/timeline"
-)
-
-const (
-	// openBudget bounds the open groups and their attempts together, of which each
-	// takes about 300 bytes. Calls that are still under way may exceed it.
-	openBudget = 50_000
-	// leastPatience is how long after its hint a lone failure counts as under way.
-	leastPatience = 10 * time.Second
 )
 
 // idleFrom is when a group looks finished, though a slow retry could still come.
@@ -26,7 +17,7 @@ func (g *requestGroup) idleFrom() timeline.Instant {
 	case g.pending == 0:
 		patience = 0
 	case n > 1:
-		patience = min(4*g.attempts[n-1].Sent.Sub(g.attempts[0].Sent), CloseDelay)
+		patience = min(patienceFactor*g.attempts[n-1].Sent.Sub(g.attempts[0].Sent), CloseDelay)
 	}
 	return g.settles.Add(patience - CloseDelay)
 }

@@ -73,7 +73,7 @@ func (h *histories) add(a *attempt.Attempt) {
 	}
 	m, endpoint := markOf(a), &h.endpoints[a.Place.Index]
 	endpoint.concurrent += count(a.Busy && !a.IsItem)
-	switch before := h.record(keyOf(a), m); {
+	switch before := h.record(a.CallerAndRequest(), m); {
 	case before.key == 0:
 		endpoint.distinct++
 	case before.earlier == nil && m.start.Sub(before.last.start) < soonRepeated:
@@ -135,7 +135,7 @@ func (h *histories) lookup(key uint64, before timeline.Instant) (marks []mark) {
 // before returns the successes that led up to a failure. Those with other
 // queries count if they keep the beat of a poll such as ?since=41.
 func (h *histories) before(failure *attempt.Attempt) []mark {
-	own := h.lookup(keyOf(failure), failure.Issued)
+	own := h.lookup(failure.CallerAndRequest(), failure.Issued)
 	if len(own) > 1 || !mayHoldCursor(failure) {
 		return own
 	}
@@ -177,7 +177,6 @@ func (h *histories) sendersOf(g *requestGroup) senders {
 	return senders{amongPolls + repeated*repeated*repeated/(endpoint.distinct+1), amongPolls}
 }
 
-func keyOf(a *attempt.Attempt) uint64   { return attempt.Mix(a.Caller, a.Request) }
 func feedKey(a *attempt.Attempt) uint64 { return attempt.Mix(a.Caller, a.Resource) }
 
 func mayHoldCursor(a *attempt.Attempt) bool {

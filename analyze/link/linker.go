@@ -89,7 +89,7 @@ func (l *Linker) Add(next *attempt.Attempt) (kept *attempt.Attempt, ready []*Inc
 
 // find returns the group that an attempt continues, or nil.
 func (l *Linker) find(a *attempt.Attempt) *requestGroup {
-	if g := l.byKey[keyOf(a)]; g != nil || len(l.byRoute) == 0 {
+	if g := l.byKey[a.CallerAndRequest()]; g != nil || len(l.byRoute) == 0 {
 		return g
 	}
 	g := l.byRoute[attempt.Mix(a.Caller, a.Route)]
@@ -114,7 +114,7 @@ func (l *Linker) noteRenewal(a *attempt.Attempt) {
 
 func (l *Linker) start(failure *attempt.Attempt) *requestGroup {
 	g := &requestGroup{
-		key: keyOf(failure), request: failure.Request, route: attempt.Mix(failure.Caller, failure.Route), credential: failure.Credential,
+		key: failure.CallerAndRequest(), request: failure.Request, route: attempt.Mix(failure.Caller, failure.Route), credential: failure.Credential,
 		history: l.histories.before(failure), cohort: l.cohortOf(failure), serial: l.started,
 	}
 	l.started++
@@ -124,7 +124,7 @@ func (l *Linker) start(failure *attempt.Attempt) *requestGroup {
 	}
 	g.add(failure)
 	for i := range l.recent {
-		if healthy := &l.recent[i]; healthy.Issued >= failure.Issued && keyOf(healthy) == g.key {
+		if healthy := &l.recent[i]; healthy.Issued >= failure.Issued && healthy.CallerAndRequest() == g.key {
 			g.add(healthy.Keep())
 			*healthy = attempt.Attempt{}
 		}

@@ -88,7 +88,7 @@ func TestAClosedGroupLeavesOnlyItsSuccessesBehind(t *testing.T) {
 	l := linkerOf(sent(0, fails, body(attempt.RecordedBody, 9)), retry)
 	closed(l)
 	want(t, "entries", len(l.byKey)+len(l.byRequest)+len(l.byRoute)+len(l.cohorts)+l.load, 0)
-	want(t, "successes", len(l.histories.lookup(keyOf(retry), timeline.Forever)), 1)
+	want(t, "successes", len(l.histories.lookup(retry.CallerAndRequest(), timeline.Forever)), 1)
 }
 
 func TestAGroupIsPreviewedOnceItsWaitIsOver(t *testing.T) {

@@ -165,6 +165,9 @@ const (
 	// CloseDelay is how long a group with nothing pending stays open, for slow
 	// responses and for the requests that show a poll's pace.
 	CloseDelay = 30 * time.Second
+	// A lone failure counts as under way for leastPatience after its hint, and a
+	// longer call for patienceFactor times its length so far.
+	leastPatience, patienceFactor = 10 * time.Second, 4
 	// Together is how close first failures are to count as at the same time.
 	Together = time.Second
 	// A group is previewed once its waits are over, by when another worker's
@@ -177,6 +180,12 @@ const (
 	// A group is linked and emptied at longGroup attempts once it spans
 	// spannedHints of its waits, and at fullGroup in any case.
 	longGroup, fullGroup, spannedHints = 1 << 12, 1 << 15, 8
+	// openBudget bounds the open groups and their attempts together, of which each
+	// takes about 300 bytes. Calls that are still under way may exceed it.
+	openBudget = 50_000
+	// previewAllowance is how many attempts a Preview looks at, on average. A storm
+	// that outruns it would otherwise be linked twice.
+	previewAllowance = 1 << 10
 	// MaxTogether is the most calls that are compared with one another.
 	MaxTogether = 64
 	// maxCandidates is how many failures an arrival is held against.

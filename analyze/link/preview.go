@@ -7,10 +7,6 @@ import (
 	"retrylint/timeline"
 )
 
-// previewAllowance is how many attempts a Preview looks at, on average. A storm
-// that outruns it would otherwise be linked twice.
-const previewAllowance = 1 << 10
-
 // watch schedules a preview of a group that has a new attempt.
 func (l *Linker) watch(g *requestGroup, a *attempt.Attempt) {
 	if !l.previews {

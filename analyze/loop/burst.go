@@ -24,7 +24,7 @@ func (t *tokens) addRefresh(next *attempt.Attempt) {
 	if next.Grant != provider.Refresh && !expired {
 		return
 	}
-	key := sameOpening(next)
+	key := next.CallerAndRequest()
 	t.refreshes.addTrouble(key, next)
 	if e := t.refreshes.byKey[key]; e != nil && expired && e.unkept == 0 {
 		e.refusalsBefore(e.attempts[len(e.attempts)-1], t.expiry.refusals)

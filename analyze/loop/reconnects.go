@@ -104,7 +104,7 @@ func byClient(openings []*attempt.Attempt) (clients [][]*attempt.Attempt) {
 		return connectsByClient(openings)
 	}
 	var alone []*attempt.Attempt
-	for _, group := range groupBy(openings, sameOpening) {
+	for _, group := range groupBy(openings, (*attempt.Attempt).CallerAndRequest) {
 		if len(group) == 1 {
 			alone = append(alone, group[0])
 		} else {
@@ -125,10 +125,10 @@ func byClient(openings []*attempt.Attempt) (clients [][]*attempt.Attempt) {
 func connectsByClient(openings []*attempt.Attempt) (clients [][]*attempt.Attempt) {
 	seen := map[uint64]bool{}
 	for _, a := range openings {
-		if a.IsConnect && !seen[sameOpening(a)] && len(seen) < mostClients {
-			seen[sameOpening(a)] = true
+		if a.IsConnect && !seen[a.CallerAndRequest()] && len(seen) < mostClients {
+			seen[a.CallerAndRequest()] = true
 			clients = append(clients, slices.DeleteFunc(slices.Clone(openings), func(other *attempt.Attempt) bool {
-				return other.IsConnect && sameOpening(other) != sameOpening(a)
+				return other.IsConnect && other.CallerAndRequest() != a.CallerAndRequest()
 			}))
 		}
 	}
@@ -136,8 +136,6 @@ func connectsByClient(openings []*attempt.Attempt) (clients [][]*attempt.Attempt
 }
 
 func isConnect(a *attempt.Attempt) bool { return a.IsConnect }
-
-func sameOpening(a *attempt.Attempt) uint64 { return attempt.Mix(a.Caller, a.Request) }
 
 // groupBy keeps the order of the attempts, and of the groups' first members.
 func groupBy(attempts []*attempt.Attempt, key func(*attempt.Attempt) uint64) (groups [][]*attempt.Attempt) {
