@@ -63,7 +63,7 @@ func TestHeaders(t *testing.T) {
 		`{"Retry-After":" 2","vary":"a, b"}`,
 	} {
 		if got := readOne(t, with(`"response":{"headers":`+headers+`}`)).Response.Header; got != want {
-			t.Errorf("%s: got %q", headers, got)
+			t.Errorf("%s: got %v", headers, got)
 		}
 	}
 }

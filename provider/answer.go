@@ -3,9 +3,8 @@ package provider
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"retrylint/timeline"
 )
@@ -18,33 +17,52 @@ type answer struct {
 	status  int
 	fields  []field
 	body    string
+	json    jsonBody
 	// bodyLost says that the input lacks a body that might have told more.
 	bodyLost bool
 	// inner is the failure that followed a 200, if that is what is being read.
 	inner innerError
 	clock clock
+	// signal is its meaning so far.
+	signal Signal
 }
+
+// answers are reused, since a storm would make one for every response.
+var answers = sync.Pool{New: func() any { return new(answer) }}
 
 const shortestQuotaWait = time.Minute
 
 type field struct{ name, value string }
 
+// blankAnswer returns one with no fields or body. The caller releases it.
+func blankAnswer(exchange *timeline.Exchange, request *timeline.Request, bucket string, status int) *answer {
+	a := answers.Get().(*answer)
+	*a = answer{request: request, bucket: bucket, status: status, clock: clockOf(exchange), fields: a.fields[:0], json: a.json}
+	a.setBody("")
+	return a
+}
+
+func (a *answer) release() { answers.Put(a) }
+
+func (a *answer) setBody(body string) {
+	a.body = strings.TrimSpace(strings.TrimPrefix(body, byteOrderMark))
+	a.json.reset(a.body)
+}
+
 func newAnswer(exchange *timeline.Exchange, inner innerError, bucket string) *answer {
 	response := &exchange.Response
-	a := &answer{
-		request: &exchange.Request, bucket: bucket, inner: inner, status: response.Status,
-		fields: make([]field, 0, 16), body: view(response.Body.Data),
-		bodyLost: response.Body.Missing && len(response.Body.Data) == 0,
-		clock:    clockOf(exchange),
-	}
+	a := blankAnswer(exchange, &exchange.Request, bucket, response.Status)
+	a.inner, a.bodyLost = inner, response.Body.Missing && len(response.Body.Data) == 0
 	for name, value := range response.Header.All() {
 		a.fields = append(a.fields, field{name, value})
 	}
-	if inner.status != 0 {
-		a.status, a.body = inner.status, inner.body
-		a.clock.startAt(exchange.Finished)
+	if inner.status == 0 {
+		a.setBody(response.Body.Text())
+		return a
 	}
-	a.body = strings.TrimSpace(strings.TrimPrefix(a.body, byteOrderMark))
+	a.status = inner.status
+	a.setBody(inner.body)
+	a.clock.startAt(exchange.Finished)
 	return a
 }
 
@@ -67,39 +85,22 @@ func (a *answer) has(name string) bool {
 	return found
 }
 
-// json is query for a path that ends in a plain name. Each dialect asks for its
-// own, and a search for that name spares most of the parsing.
-func (a *answer) json(path string) gjson.Result {
-	if !strings.Contains(a.body, path[strings.LastIndexByte(path, '.')+1:]) && !strings.Contains(a.body, `\u00`) {
-		return gjson.Result{}
-	}
-	return a.query(path)
-}
-
-// query returns the value at a path of the body.
-func (a *answer) query(path string) gjson.Result {
-	// Left to itself, gjson would look for JSON anywhere in an HTML page.
-	if a.body == "" || a.body[0] != '{' && a.body[0] != '[' {
-		return gjson.Result{}
-	}
-	return gjson.Get(a.body, path)
-}
-
 // read gives the answer its meaning: plain HTTP first, then the dialect's
-// corrections, then the team's own.
+// corrections, then the team's own. It releases the answer.
 func (a *answer) read(api *API) Signal {
-	d := dialectOf(a)
-	signal := Signal{Kind: a.plainKind(), Dialect: d.name, Scope: d.scope, InBody: a.inner.status != 0}
+	defer a.release()
+	d, signal := dialectOf(a), &a.signal
+	*signal = Signal{Kind: a.plainKind(), Dialect: d.name, Scope: d.scope, InBody: a.inner.status != 0}
 	asked, malformed := a.askedWait()
 	signal.Hint = asked
 	if d.refine != nil && a.status >= http.StatusBadRequest {
-		d.refine(a, &signal)
+		d.refine(a, signal)
 	}
 	if a.status >= http.StatusBadRequest {
-		readSpentQuota(a, &signal)
+		readSpentQuota(a, signal)
 	}
 	if api != nil {
-		api.refine(a, &signal)
+		api.refine(a, signal)
 	}
 	switch signal.Kind {
 	case Throttled:
@@ -123,7 +124,7 @@ func (a *answer) read(api *API) Signal {
 		signal.Scope = ScopeUnknown
 	}
 	signal.Unconfirmed = signal.Unconfirmed || a.clock.assumedFor(signal.Hint)
-	return signal
+	return *signal
 }
 
 // plainKind is what the status means when no dialect says otherwise.

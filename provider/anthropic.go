@@ -17,7 +17,7 @@ var anthropic = dialect{
 	hosts:       []string{"api.anthropic.com"},
 	marks:       []string{"anthropic-organization-id", "anthropic-ratelimit-requests-remaining", "anthropic-ratelimit-tokens-remaining"},
 	shape: func(a *answer) bool {
-		return a.json("type").Str == "error" && strings.HasSuffix(a.json("error.type").Str, "_error") && !a.json("error.param").Exists() ||
+		return a.json.at("type").Str == "error" && strings.HasSuffix(a.json.at("error", "type").Str, "_error") && !a.json.at("error", "param").Exists() ||
 			a.status == StatusOverloaded && a.request.Header.Has("anthropic-version")
 	},
 	scope:  ScopeBucket,
@@ -25,7 +25,7 @@ var anthropic = dialect{
 }
 
 func refineAnthropic(a *answer, signal *Signal) {
-	kind, message := a.json("error.type").Str, a.json("error.message").Str
+	kind, message := a.json.at("error", "type").Str, a.json.at("error", "message").Str
 	usageLimit := strings.HasPrefix(message, "You have reached your") && strings.Contains(message, "API usage limits")
 	switch {
 	case kind == "billing_error" || a.status == http.StatusPaymentRequired:
@@ -33,7 +33,7 @@ func refineAnthropic(a *answer, signal *Signal) {
 	case strings.HasPrefix(message, "Your credit balance is too low"):
 		signal.stop("credits spent", ScopeHost)
 	// A spend limit that comes with a wait does end with it.
-	case a.json("error.details.error_code").Str == "enforced_spend_limit_reached", usageLimit:
+	case a.json.at("error", "details", "error_code").Str == "enforced_spend_limit_reached", usageLimit:
 		if signal.Hint.Source == NoHint || a.status != http.StatusTooManyRequests {
 			signal.stop("spend limit reached", ScopeHost)
 		}

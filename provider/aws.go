@@ -61,7 +61,7 @@ func awsCode(a *answer) string {
 		code, _, _ = strings.Cut(a.field("x-amzn-errortype"), ":")
 	}
 	if code == "" {
-		code = a.json("__type").Str
+		code = a.json.at("__type").Str
 	}
 	if code == "" && strings.Contains(a.body, "<Error") {
 		_, code, _ = strings.Cut(a.body, "<Code>")

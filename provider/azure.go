@@ -17,7 +17,7 @@ var azureOpenAI = dialect{
 	refine: func(a *answer, signal *Signal) {
 		refineOpenAI(a, signal)
 		// API Management answers for a spent quota in front of the deployment.
-		if a.status == http.StatusForbidden && strings.Contains(strings.ToLower(a.json("message").Str), "quota") {
+		if a.status == http.StatusForbidden && strings.Contains(strings.ToLower(a.json.at("message").Str), "quota") {
 			if signal.Hint.Source == NoHint {
 				signal.stop("quota spent", ScopeBucket)
 			} else {
@@ -51,7 +51,7 @@ var resourceManager = dialect{
 	scope: ScopeEndpoint,
 	refine: func(a *answer, signal *Signal) {
 		spent := slices.ContainsFunc(a.fields, func(f field) bool { return isSubscriptionCounter(f) && f.value == "0" })
-		switch code := a.json("error.code").Str; {
+		switch code := a.json.at("error", "code").Str; {
 		case code == "RetryableErrorDueToAnotherOperation":
 			signal.Reason, signal.Scope = "resource locked", ScopeResource
 		case a.bucket != "" && (spent || code == "SubscriptionRequestsThrottled"):

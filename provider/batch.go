@@ -93,7 +93,7 @@ func readBatch(exchange *timeline.Exchange, items []Item) bool {
 		return false
 	}
 	replies := map[string]gjson.Result{}
-	for reply := range gjson.Get(view(response.Body.Data), "responses").Values() {
+	for reply := range gjson.Get(response.Body.Text(), "responses").Values() {
 		// The reply in which a body was cut off may have lost its hint.
 		if whole := !response.Body.Cut && !response.Body.Missing; whole || gjson.Valid(reply.Raw) {
 			replies[BatchID(reply)] = reply
@@ -115,10 +115,10 @@ func readBatch(exchange *timeline.Exchange, items []Item) bool {
 func BatchID(entry gjson.Result) string { return strings.ToLower(entry.Get("id").String()) }
 
 func itemAnswer(exchange *timeline.Exchange, item *Item, reply gjson.Result) *answer {
-	a := &answer{request: item.request(&exchange.Request), bucket: item.Bucket, status: item.Status, clock: clockOf(exchange)}
+	a := blankAnswer(exchange, item.request(&exchange.Request), item.Bucket, item.Status)
 	a.clock.startAt(exchange.Finished)
 	if item.Status >= http.StatusBadRequest {
-		a.body = reply.Get("body").Raw
+		a.setBody(reply.Get("body").Raw)
 	}
 	for name, value := range reply.Get("headers").All() {
 		a.fields = append(a.fields, field{strings.ToLower(name.Str), strings.TrimSpace(value.String())})

@@ -8,7 +8,7 @@ var cloudflare = dialect{
 	resets: true,
 	hosts:  []string{"api.cloudflare.com"},
 	shape: func(a *answer) bool {
-		return hasPrefixFold(a.request.Target, "/client/v4/") && a.json("success").IsBool()
+		return hasPrefixFold(a.request.Target, "/client/v4/") && a.json.at("success").IsBool()
 	},
 	scope: ScopeHost,
 	refine: func(a *answer, signal *Signal) {

@@ -97,7 +97,7 @@ func (a *answer) valueAt(place Place) (value string, found bool) {
 	case place.Header != "":
 		return a.lookup(place.Header)
 	case place.JSON != "":
-		result := a.query(place.JSON)
+		result := a.json.query(place.JSON)
 		return result.String(), result.Exists() && result.Raw != "null"
 	}
 	return a.body, true

@@ -3,6 +3,7 @@ package provider
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A dialect is how one API departs from plain HTTP. It is recognised by any of
@@ -38,9 +39,39 @@ var dialects = []*dialect{
 // plainHTTP is the dialect of an API that we do not know.
 var plainHTTP dialect
 
+// ranks gives the place in dialects of the first that has a host, or a mark.
+var ranks = sync.OnceValues(func() (byHost, byMark map[string]int) {
+	byHost, byMark = map[string]int{}, map[string]int{}
+	for rank, d := range slices.Backward(dialects) {
+		for _, host := range d.hosts {
+			byHost[host] = rank
+		}
+		for _, mark := range d.marks {
+			byMark[mark] = rank
+		}
+	}
+	return byHost, byMark
+})
+
 func dialectOf(a *answer) *dialect {
-	for _, d := range dialects {
-		if d.serves(a.request.Host) || slices.ContainsFunc(d.marks, a.has) || d.shape != nil && d.shape(a) {
+	byHost, byMark := ranks()
+	first := len(dialects)
+	consider := func(ranks map[string]int, name string) {
+		if rank, known := ranks[name]; known {
+			first = min(first, rank)
+		}
+	}
+	host := withoutPort(a.request.Host)
+	for i := range len(host) {
+		if i == 0 || host[i] == '.' {
+			consider(byHost, host[i:])
+		}
+	}
+	for _, f := range a.fields {
+		consider(byMark, f.name)
+	}
+	for rank, d := range dialects {
+		if rank == first || d.shape != nil && d.shape(a) {
 			return d
 		}
 	}
@@ -48,10 +79,17 @@ func dialectOf(a *answer) *dialect {
 }
 
 func (d *dialect) serves(host string) bool {
-	host, _, _ = strings.Cut(host, ":")
+	host = withoutPort(host)
 	return slices.ContainsFunc(d.hosts, func(known string) bool {
 		return host == known || known[0] == '.' && strings.HasSuffix(host, known)
 	})
+}
+
+func withoutPort(host string) string {
+	if colon := strings.IndexByte(host, ':'); colon >= 0 {
+		return host[:colon]
+	}
+	return host
 }
 
 // throttle makes the signal a temporary refusal.

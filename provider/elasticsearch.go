@@ -72,7 +72,7 @@ func bulkAction(line gjson.Result) (name string, settings gjson.Result) {
 // readBulk gives the items their answers, which come in the same order. It
 // returns the failure of the whole bulk, if that is all that can be told.
 func readBulk(exchange *timeline.Exchange, reading *Reading) innerError {
-	body := view(exchange.Response.Body.Data)
+	body := exchange.Response.Body.Text()
 	failed := gjson.Get(body, "errors")
 	if failed.Type == gjson.False {
 		for i := range reading.Items {

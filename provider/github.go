@@ -30,7 +30,7 @@ var gitHub = dialect{
 	marks:       []string{GitHubRequestField, GitHubResourceField, "x-github-media-type"},
 	shape: func(a *answer) bool {
 		message := gitHubMessage(a)
-		return isSecondaryLimit(message) || strings.Contains(a.body, submittedTooQuickly) || strings.Contains(a.json("documentation_url").Str, "github.com") ||
+		return isSecondaryLimit(message) || strings.Contains(a.body, submittedTooQuickly) || strings.Contains(a.json.at("documentation_url").Str, "github.com") ||
 			strings.HasPrefix(message, "API rate limit") && a.has("x-ratelimit-reset")
 	},
 	scope:  ScopeBucket,
@@ -46,7 +46,7 @@ func refineGitHub(a *answer, signal *Signal) {
 	if a.status != http.StatusForbidden && a.status != http.StatusTooManyRequests {
 		return
 	}
-	message, link := gitHubMessage(a), a.json("documentation_url").Str
+	message, link := gitHubMessage(a), a.json.at("documentation_url").Str
 	spent := a.field("x-ratelimit-remaining") == "0"
 	switch {
 	case isSecondaryLimit(message) || containsAny(link, "secondary-rate-limits", "abuse-rate-limits"):
@@ -56,7 +56,7 @@ func refineGitHub(a *answer, signal *Signal) {
 	// The last request allowed shows 0 too, and may fail for its own reasons.
 	case strings.Contains(message, "API rate limit"), spent && (message == "" || signal.Kind != Rejected):
 		signal.throttle("primary rate limit")
-		signal.Unconfirmed = a.json("errors.0.type").Str == "RATE_LIMIT"
+		signal.Unconfirmed = a.json.at("errors", "0", "type").Str == "RATE_LIMIT"
 	case signal.Hint.Source != NoHint:
 		signal.throttle("secondary rate limit")
 	default:
@@ -68,7 +68,7 @@ func refineGitHub(a *answer, signal *Signal) {
 }
 
 func gitHubMessage(a *answer) string {
-	return cmp.Or(a.json("message").Str, a.json("errors.0.message").Str)
+	return cmp.Or(a.json.at("message").Str, a.json.at("errors", "0", "message").Str)
 }
 
 func isSecondaryLimit(message string) bool {

@@ -26,7 +26,7 @@ var gemini = dialect{
 	hosts:       []string{"generativelanguage.googleapis.com", "aiplatform.googleapis.com"},
 	shape: func(a *answer) bool {
 		return inferencePathOf(a.request.Path()) != notInference && isGoogleError(a) ||
-			lastSegment(a.request.Path()) == "interactions" && a.json("error.code").Str == geminiDailyQuota
+			lastSegment(a.request.Path()) == "interactions" && a.json.at("error", "code").Str == geminiDailyQuota
 	},
 	scope: ScopeBucket,
 	refine: func(a *answer, signal *Signal) {
@@ -35,7 +35,7 @@ var gemini = dialect{
 		switch {
 		case a.status == http.StatusPaymentRequired:
 			signal.stop("credits spent", ScopeHost)
-		case a.json("error.code").Str == geminiDailyQuota:
+		case a.json.at("error", "code").Str == geminiDailyQuota:
 			signal.stop("daily quota spent", signal.Scope)
 		}
 	},
@@ -45,16 +45,16 @@ var gemini = dialect{
 const geminiDailyQuota = "quota_exceeded"
 
 // googleError returns the error object, which streaming methods wrap in a list.
-func googleError(a *answer) gjson.Result {
-	if failure := a.json("error"); failure.Exists() {
+func googleError(a *answer) *gjson.Result {
+	if failure := a.json.at("error"); failure.Exists() {
 		return failure
 	}
-	return a.json("0.error")
+	return a.json.at("0", "error")
 }
 
 func isGoogleError(a *answer) bool {
 	failure := googleError(a)
-	return failure.Get("code").Type == gjson.Number &&
+	return failure.IsObject() && failure.Get("code").Type == gjson.Number &&
 		(failure.Get("status").Type == gjson.String || failure.Get("errors.0.reason").Exists())
 }
 

@@ -40,7 +40,7 @@ func GrantOf(request *timeline.Request, effect Effect) Grant {
 		return NoGrant
 	case request.Method == http.MethodDelete:
 		return NoGrant
-	case containsAny(view(request.Body.Data), "refresh_token", "refreshToken"), strings.Contains(request.Query(), "refresh_token"):
+	case containsAny(request.Body.Text(), "refresh_token", "refreshToken"), strings.Contains(request.Query(), "refresh_token"):
 		return Refresh
 	}
 	return SignIn

@@ -12,7 +12,7 @@ var graph = dialect{
 	source: "microsoftgraph/microsoft-graph-docs-contrib, throttling.md and json-batching.md; the scopes are from an older revision",
 	hosts:  []string{"graph.microsoft.com", "graph.microsoft.us", "dod-graph.microsoft.us", "microsoftgraph.chinacloudapi.cn"},
 	marks:  []string{"x-ms-ags-diagnostic", "x-ms-throttle-scope"},
-	shape:  func(a *answer) bool { return a.json("error.innerError").IsObject() },
+	shape:  func(a *answer) bool { return a.json.at("error", "innerError").IsObject() },
 	scope:  ScopeBucket,
 	refine: func(a *answer, signal *Signal) {
 		if a.bucket == "" || a.status != http.StatusTooManyRequests {

@@ -8,11 +8,13 @@ var hubSpot = dialect{
 	bodyDecides: []int{http.StatusTooManyRequests},
 	hosts:       []string{"api.hubapi.com"},
 	marks:       []string{"x-hubspot-correlation-id"},
-	shape:       func(a *answer) bool { return a.json("errorType").Str == "RATE_LIMIT" && a.json("policyName").Exists() },
+	shape: func(a *answer) bool {
+		return a.json.at("errorType").Str == "RATE_LIMIT" && a.json.at("policyName").Exists()
+	},
 	// Search has a limit apart from the rest.
 	scope: ScopeEndpoint,
 	refine: func(a *answer, signal *Signal) {
-		if a.status == http.StatusTooManyRequests && a.json("policyName").Str == "DAILY" {
+		if a.status == http.StatusTooManyRequests && a.json.at("policyName").Str == "DAILY" {
 			signal.stop("daily quota spent", ScopeHost)
 		}
 	},

@@ -48,7 +48,7 @@ func inferenceModel(request *timeline.Request, path string) (model string, ok bo
 		return "count_tokens", true
 	}
 	if model = modelInPath(path); model == "" {
-		model = gjson.Get(view(request.Body.Data), "model").Str
+		model = gjson.Get(request.Body.Text(), "model").Str
 	}
 	return model, model != "" || kind == surelyInference || openAI.serves(request.Host) || gemini.serves(request.Host) ||
 		request.Header.Has("anthropic-version") || isOpenAISDK(request)

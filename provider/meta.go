@@ -13,16 +13,16 @@ var meta = dialect{
 	bodyDecides: []int{http.StatusBadRequest, http.StatusForbidden},
 	hosts:       []string{"graph.facebook.com", "graph.instagram.com", "graph.threads.net"},
 	shape: func(a *answer) bool {
-		return a.json("error.code").Type == gjson.Number && (a.json("error.fbtrace_id").Exists() || a.json("error.type").Str == "OAuthException")
+		return a.json.at("error", "code").Type == gjson.Number && (a.json.at("error", "fbtrace_id").Exists() || a.json.at("error", "type").Str == "OAuthException")
 	},
 	// Limits are kept for each app, user, page or ad account, which the path may name.
 	scope: ScopeResource,
 	refine: func(a *answer, signal *Signal) {
 		const firstBusinessLimit, lastBusinessLimit = 80000, 80014
-		switch code := a.json("error.code").Int(); {
+		switch code := a.json.at("error", "code").Int(); {
 		case slices.Contains([]int64{4, 17, 32, 613}, code), firstBusinessLimit <= code && code <= lastBusinessLimit:
 			signal.throttle("rate limit")
-		case signal.Kind == Rejected && a.json("error.is_transient").Bool():
+		case signal.Kind == Rejected && a.json.at("error", "is_transient").Bool():
 			signal.Kind = NotYet
 		default:
 			a.doubtRejection(signal)

@@ -18,7 +18,7 @@ var openAI = dialect{
 	shape: func(a *answer) bool {
 		code := openAICode(a)
 		_, permanent := openAISpentQuotas[code]
-		return permanent || code == usageLimitReached || a.json("error.param").Exists() && a.json("error.type").Exists() ||
+		return permanent || code == usageLimitReached || a.json.at("error", "param").Exists() && a.json.at("error", "type").Exists() ||
 			code == "rate_limit_exceeded" && inferencePathOf(a.request.Path()) != notInference
 	},
 	scope:  ScopeBucket,
@@ -40,7 +40,9 @@ var openAISpentQuotas = map[string]struct {
 	"billing_not_active":                {"billing not active", true},
 }
 
-func openAICode(a *answer) string { return cmp.Or(a.json("error.code").Str, a.json("error.type").Str) }
+func openAICode(a *answer) string {
+	return cmp.Or(a.json.at("error", "code").Str, a.json.at("error", "type").Str)
+}
 
 // readSpentQuota applies to every dialect, since gateways pass these codes on
 // under any host and with any fields.
@@ -48,13 +50,13 @@ func readSpentQuota(a *answer, signal *Signal) {
 	code := openAICode(a)
 	spent, permanent := openAISpentQuotas[code]
 	if !permanent && code != "rate_limit_exceeded" && code != "slow_down" {
-		spent, permanent = openAISpentQuotas[a.json("error.type").Str]
+		spent, permanent = openAISpentQuotas[a.json.at("error", "type").Str]
 	}
 	if permanent {
 		signal.stop(spent.reason, ScopeHost)
 		signal.Unconfirmed = spent.unconfirmed
 	}
-	if code == usageLimitReached || a.json("error.type").Str == usageLimitReached {
+	if code == usageLimitReached || a.json.at("error", "type").Str == usageLimitReached {
 		readUsageLimit(a, signal)
 	}
 }
@@ -63,8 +65,8 @@ const usageLimitReached = "usage_limit_reached"
 
 // readUsageLimit reads a subscription's allowance, which comes back after hours or days.
 func readUsageLimit(a *answer, signal *Signal) {
-	signal.offer(numberHint("resets_in_seconds", a.json("error.resets_in_seconds").Raw, time.Second))
-	signal.offer(a.anyFormHint(WaitField, "resets_at", a.json("error.resets_at").String()))
+	signal.offer(numberHint("resets_in_seconds", a.json.at("error", "resets_in_seconds").Raw, time.Second))
+	signal.offer(a.anyFormHint(WaitField, "resets_at", a.json.at("error", "resets_at").String()))
 	signal.offer(a.bodyHint())
 	signal.stop("usage limit reached", ScopeHost)
 	if signal.Hint.Source != NoHint && signal.Hint.Stated < shortestQuotaWait {
@@ -74,7 +76,7 @@ func readUsageLimit(a *answer, signal *Signal) {
 
 func refineOpenAI(a *answer, signal *Signal) {
 	switch {
-	case a.status == http.StatusTooManyRequests && strings.HasPrefix(a.json("error.message").Str, "Request too large for"):
+	case a.status == http.StatusTooManyRequests && strings.HasPrefix(a.json.at("error", "message").Str, "Request too large for"):
 		signal.stop("request larger than the limit", ScopeResource)
 	case a.status == http.StatusTooManyRequests:
 		signal.throttle("rate limit")

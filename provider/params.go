@@ -47,7 +47,7 @@ func (p params) has(name string) bool { return p.any(name, func(string) bool { r
 
 // bodyText is the kept part of a request's body, without a byte order mark.
 func bodyText(request *timeline.Request) string {
-	return strings.TrimPrefix(view(request.Body.Data), byteOrderMark)
+	return strings.TrimPrefix(request.Body.Text(), byteOrderMark)
 }
 
 func isWhole(body timeline.Body) bool { return !body.Missing && !body.Cut }

@@ -10,19 +10,28 @@ import (
 var statedWait = regexp.MustCompile(`(?:try again|retry|available) (?:in|after) (about |approximately |~)?` +
 	`((?:\d+(?:\.\d+)?(?:ms|h|m|s)){2,3}|\d+(?:\.\d+)?) ?(ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)?\b`)
 
+var waitNames = []struct {
+	name string
+	unit time.Duration
+}{
+	{"retry_after_ms", time.Millisecond}, {"retryAfterMs", time.Millisecond},
+	{"retry_after_seconds", time.Second}, {"retryAfterSeconds", time.Second},
+	{"retry_after", time.Second}, {"retryAfter", time.Second},
+}
+
 // bodyHint finds a wait that no documented field states: in an error's message,
 // or under a telling name.
 func (a *answer) bodyHint() Hint {
 	// A larger number under such a name may count milliseconds.
 	const unambiguous = 5 * time.Minute
-	for _, parent := range []string{"", "error.", "parameters."} {
-		for _, name := range []string{"retry_after_ms", "retryAfterMs", "retry_after_seconds", "retryAfterSeconds", "retry_after", "retryAfter"} {
-			unit := time.Second
-			if strings.HasSuffix(strings.ToLower(name), "ms") {
-				unit = time.Millisecond
+	for _, parent := range []string{"", "error", "parameters"} {
+		for _, field := range waitNames {
+			value := a.json.at(field.name)
+			if parent != "" {
+				value = a.json.at(parent, field.name)
 			}
-			hint := numberHint(name, a.json(parent+name).Raw, unit)
-			if hint.Wait > 0 && (hint.Wait <= unambiguous || len(name) > len("retry_after")) {
+			hint := numberHint(field.name, value.Raw, field.unit)
+			if hint.Wait > 0 && (hint.Wait <= unambiguous || len(field.name) > len("retry_after")) {
 				hint.Source = Prose
 				return hint
 			}
@@ -36,7 +45,11 @@ func (a *answer) bodyHint() Hint {
 
 func proseHint(message string) Hint {
 	const longestMessage = 2 << 10
-	match := statedWait.FindStringSubmatch(strings.ToLower(message[:min(len(message), longestMessage)]))
+	message = strings.ToLower(message[:min(len(message), longestMessage)])
+	if !containsAny(message, " in ", " after ") {
+		return Hint{} // which spares most errors the pattern
+	}
+	match := statedWait.FindStringSubmatch(message)
 	if match == nil {
 		return Hint{}
 	}

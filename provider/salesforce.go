@@ -31,5 +31,5 @@ var salesforce = dialect{
 // isSalesforceLimit reads REST's list of errors, or a SOAP fault.
 func isSalesforceLimit(a *answer) bool {
 	const code = "REQUEST_LIMIT_EXCEEDED"
-	return a.json("0.errorCode").Str == code || strings.Contains(a.body, "<faultcode>sf:"+code)
+	return a.json.at("0", "errorCode").Str == code || strings.Contains(a.body, "<faultcode>sf:"+code)
 }

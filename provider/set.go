@@ -72,7 +72,9 @@ func (s *Set) lacksDecidingBody(exchange *timeline.Exchange, contentType string)
 	case http.StatusOK:
 		return !isGRPC(contentType) && response.Body.End == timeline.NotWatched && s.ResponseBody(&exchange.Request, response).Keep > 0
 	case http.StatusBadRequest, http.StatusForbidden, http.StatusTooManyRequests:
-		return slices.Contains(dialectOf(newAnswer(exchange, innerError{}, "")).bodyDecides, response.Status)
+		a := newAnswer(exchange, innerError{}, "")
+		defer a.release()
+		return slices.Contains(dialectOf(a).bodyDecides, response.Status)
 	}
 	return false
 }
@@ -140,9 +142,9 @@ func innerErrorOf(exchange *timeline.Exchange, contentType string) innerError {
 	case len(response.Body.Data) == 0, response.Body.End != timeline.NotWatched:
 		return innerError{}
 	case IsEventStream(contentType):
-		return streamError(view(response.Body.Data))
+		return streamError(response.Body.Text())
 	case IsGraphQL(exchange.Request.Path()):
-		return graphQLError(view(response.Body.Data))
+		return graphQLError(response.Body.Text())
 	}
 	return innerError{}
 }

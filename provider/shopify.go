@@ -10,7 +10,7 @@ var shopify = dialect{
 	hosts:  []string{".myshopify.com"},
 	marks:  []string{"x-shopify-shop-api-call-limit", "x-shopid"},
 	shape: func(a *answer) bool {
-		return a.json("extensions.cost.throttleStatus").Exists() || a.json("errors.0.extensions.code").Str == shopifyTooCostly
+		return a.json.at("extensions", "cost", "throttleStatus").Exists() || a.json.at("errors", "0", "extensions", "code").Str == shopifyTooCostly
 	},
 	// REST and GraphQL have a limit each, so a throttle does not reach the host.
 	scope:  ScopeEndpoint,
@@ -21,12 +21,12 @@ func refineShopify(a *answer, signal *Signal) {
 	if !signal.InBody {
 		return
 	}
-	if a.json("errors.0.extensions.code").Str == shopifyTooCostly {
+	if a.json.at("errors", "0", "extensions", "code").Str == shopifyTooCostly {
 		signal.stop("query costlier than the limit", ScopeResource)
 		return
 	}
 	signal.throttle("query cost limit")
-	cost := a.json("extensions.cost")
+	cost := a.json.at("extensions", "cost")
 	lacking := cost.Get("requestedQueryCost").Num - cost.Get("throttleStatus.currentlyAvailable").Num
 	if seconds := lacking / cost.Get("throttleStatus.restoreRate").Num; lacking > 0 && seconds > 0 && seconds < longestWait.Seconds() {
 		wait := scale(seconds, time.Second).Truncate(time.Millisecond)

@@ -16,7 +16,7 @@ var slack = dialect{
 	source: "api.slack.com/apis/rate-limits; @slack/web-api 8.8.0",
 	hosts:  []string{"slack.com", ".slack.com"},
 	marks:  []string{"x-slack-req-id"},
-	shape:  func(a *answer) bool { return a.json("error").Str == "ratelimited" && a.json("ok").Exists() },
+	shape:  func(a *answer) bool { return a.json.at("error").Str == "ratelimited" && a.json.at("ok").Exists() },
 	// Each API method is a path, and has its own limit.
 	scope: ScopeResource,
 	refine: func(a *answer, signal *Signal) {

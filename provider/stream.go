@@ -71,7 +71,7 @@ func ReadStream(exchange *timeline.Exchange) StreamReading {
 	reading := StreamReading{Socket: plan.Socket, IsEvents: plan.Keep > 0}
 	var events eventSummary
 	if reading.IsEvents {
-		events = summariseEvents(view(body.Data))
+		events = summariseEvents(body.Text())
 		reading.Retry, reading.SetsRetry = events.retry, events.setsRetry
 	}
 	const greetingAndError = 2

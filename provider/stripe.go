@@ -15,7 +15,7 @@ var stripe = dialect{
 	shape:  func(a *answer) bool { return a.request.Header.Has(stripeAgentField) },
 	scope:  ScopeEndpoint,
 	refine: func(a *answer, signal *Signal) {
-		code, limit := a.json("error.code").Str, a.field("stripe-rate-limited-reason")
+		code, limit := a.json.at("error", "code").Str, a.field("stripe-rate-limited-reason")
 		switch {
 		case code == "lock_timeout" || limit == "resource-specific":
 			signal.throttle("object locked")

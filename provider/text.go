@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 	"unique"
-	"unsafe"
+
+	"retrylint/timeline"
 )
 
-// view reads a body as a string without copying it. Bodies are never written
-// to once delivered, and no part of a view is put in a Reading.
-func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+// view reads bytes that are not written to again as a string. No part of a view
+// is put in a Reading.
+func view(data []byte) string { return (&timeline.Body{Data: data}).Text() }
 
 // intern joins the parts of a bucket's name into a string of its own. Names
 // recur, so this seldom allocates.

@@ -37,7 +37,7 @@ func (a *answer) fieldWait() (hint Hint, malformed string) {
 		next, valid := a.retryAfter(f.value)
 		hint = shorter(hint, next)
 		if !valid {
-			malformed = shown(f.value)
+			malformed = strings.Clone(shown(f.value))
 		}
 	}
 	for _, name := range millisecondFields {
@@ -51,6 +51,9 @@ func (a *answer) fieldWait() (hint Hint, malformed string) {
 // retryAfter reads a Retry-After value, along with the off-spec forms that
 // clients cope with: a fraction, a list, an ISO date, a time since 1970.
 func (a *answer) retryAfter(value string) (hint Hint, valid bool) {
+	if seconds, err := strconv.ParseUint(value, 10, 16); err == nil {
+		return waitHint(RetryAfterSeconds, time.Duration(seconds)*time.Second, "Retry-After: "+shown(value)), true
+	}
 	if date, ok := parseTime(value); ok {
 		_, err := http.ParseTime(value)
 		return a.clock.until(date, RetryAfterDate, "Retry-After: "+shown(value)), err == nil
@@ -103,7 +106,10 @@ func parseNumber(value string) (float64, bool) {
 
 func parseWait(value string, unit time.Duration) (time.Duration, bool) {
 	number, ok := parseNumber(value)
-	return scale(number, unit), ok
+	if !ok {
+		return 0, false
+	}
+	return scale(number, unit), true
 }
 
 func scale(number float64, unit time.Duration) time.Duration {
@@ -155,7 +161,5 @@ func (a *answer) anyFormHint(source HintSource, name, value string) Hint {
 	return waitHint(source, wait, text)
 }
 
-// shown copies as much of a value as a message may quote.
-func shown(value string) string {
-	return strings.Clone(strings.ToValidUTF8(value[:min(len(value), maxShown)], ""))
-}
+// shown returns as much of a value as a message may quote.
+func shown(value string) string { return strings.ToValidUTF8(value[:min(len(value), maxShown)], "") }

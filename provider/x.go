@@ -17,4 +17,4 @@ var xAPI = dialect{
 	},
 }
 
-func isUsageCap(a *answer) bool { return a.json("title").Str == "UsageCapExceeded" }
+func isUsageCap(a *answer) bool { return a.json.at("title").Str == "UsageCapExceeded" }

@@ -129,7 +129,7 @@ func TestHeaderKeepsOnlyWhatIsKnownToBeHarmless(t *testing.T) {
 		"Retry-After", "2", "X-RateLimit-Remaining-Tokens", "0", "Location", "/b?sig=REDACTED", "RateLimit", `"day";r=0;t=30`,
 	)
 	if got != want {
-		t.Errorf("got %q, want %q", got, want)
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

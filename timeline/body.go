@@ -1,6 +1,10 @@
 package timeline
 
-import "github.com/cespare/xxhash/v2"
+import (
+	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
+)
 
 // A Body is as much of a message body as the BodyPolicy asked for.
 type Body struct {
@@ -20,6 +24,10 @@ type Body struct {
 	// End is set if the plan was for a Stream.
 	End StreamEnd
 }
+
+// Text returns the data without copying it, since a body is never written to once it
+// is finished. Whoever keeps a part of the text keeps the whole.
+func (b *Body) Text() string { return unsafe.String(unsafe.SliceData(b.Data), len(b.Data)) }
 
 // A BodyPlan says what to keep of one body. The zero plan keeps nothing, and
 // for a response lets the reader deliver the exchange as soon as the head is in.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync"
 )
 
 // An Exchange is one HTTP request and what came of it.
@@ -46,6 +47,18 @@ type Exchange struct {
 	Saved []byte
 }
 
+var spare = sync.Pool{New: func() any { return new(Exchange) }}
+
+// NewExchange returns a blank exchange, in recycled memory if there is any.
+func NewExchange() *Exchange {
+	e := spare.Get().(*Exchange)
+	*e = Exchange{}
+	return e
+}
+
+// Recycle is for an owner that is done with it. Its strings and bodies stay valid.
+func (e *Exchange) Recycle() { spare.Put(e) }
+
 // A Request is what the client sent.
 type Request struct {
 	Method string
@@ -64,15 +77,17 @@ type Request struct {
 }
 
 // Path returns the target without its query.
-func (r *Request) Path() string {
-	path, _, _ := strings.Cut(r.Target, "?")
-	return path
-}
+func (r *Request) Path() string { return PathOf(r.Target) }
 
 // Query returns what follows the "?" of the target.
-func (r *Request) Query() string {
-	_, query, _ := strings.Cut(r.Target, "?")
-	return query
+func (r *Request) Query() string { return r.Target[min(len(r.Path())+1, len(r.Target)):] }
+
+// PathOf returns a target without its query.
+func PathOf(target string) string {
+	if end := strings.IndexByte(target, '?'); end >= 0 {
+		return target[:end]
+	}
+	return target
 }
 
 // URL returns the absolute URL without userinfo. It may still hold secrets.

@@ -9,7 +9,15 @@ import (
 // A Header is an immutable list of HTTP fields with lower-case names and no
 // pseudo-headers. It is one string, so a message's fields cost one allocation
 // and the collector has nothing in them to follow.
-type Header struct{ fields string }
+type Header struct {
+	fields string
+	// names has the bit of each name, so that most searches for an absent one end at once.
+	names uint64
+}
+
+func bitOf[T string | []byte](name T) uint64 {
+	return 1 << ((uint(len(name))*5 + uint(name[0]) + uint(name[len(name)-1])*3) % 64)
+}
 
 // Each field is its name's length in one byte, its value's in three, and the two.
 const (
@@ -29,6 +37,9 @@ func NewHeader(namesAndValues ...string) Header {
 
 // Lookup returns the first value of the field with this lower-case name.
 func (h Header) Lookup(name string) (value string, found bool) {
+	if name == "" || h.names&bitOf(name) == 0 {
+		return "", false
+	}
 	for fieldName, value := range h.All() {
 		if fieldName == name {
 			return value, true
@@ -68,7 +79,10 @@ func (h Header) All() iter.Seq2[string, string] {
 }
 
 // A HeaderBuilder makes Headers, reusing its memory from one to the next.
-type HeaderBuilder struct{ fields []byte }
+type HeaderBuilder struct {
+	fields []byte
+	names  uint64
+}
 
 // Add appends a field with its value trimmed, and returns its name in lower
 // case, valid until the builder's next use. Pseudo-headers and names that are
@@ -80,13 +94,13 @@ func (b *HeaderBuilder) AddString(name, value string) { addField(b, name, value)
 
 // Build returns the fields added so far and empties the builder.
 func (b *HeaderBuilder) Build() Header {
-	header := Header{string(b.fields)}
+	header := Header{string(b.fields), b.names}
 	b.Reset()
 	return header
 }
 
 // Reset drops the fields added so far.
-func (b *HeaderBuilder) Reset() { b.fields = b.fields[:0] }
+func (b *HeaderBuilder) Reset() { b.fields, b.names = b.fields[:0], 0 }
 
 // lowered maps each byte that may stand in a field name to lower case, and
 // the rest to 0.
@@ -119,12 +133,25 @@ func addField[T string | []byte](b *HeaderBuilder, name, value T) (lowerName []b
 	field := b.fields[start : start+size]
 	field[0], field[1], field[2], field[3] = byte(len(name)), byte(len(value)), byte(len(value)>>8), byte(len(value)>>16)
 	lowerName = field[lengthsSize:][:len(name)]
-	for i := range lowerName {
-		if lowerName[i] = lowered[name[i]]; lowerName[i] == 0 {
-			return nil
-		}
+	if !lower(lowerName, name) {
+		return nil
 	}
 	copy(field[lengthsSize+len(name):], value)
-	b.fields = b.fields[:start+size]
+	b.fields, b.names = b.fields[:start+size], b.names|bitOf(lowerName)
 	return lowerName
+}
+
+// lower copies a name in lower case, and reports whether it is a token. Inlined,
+// its loop would run out of registers.
+//
+//go:noinline
+func lower[T string | []byte](dst []byte, name T) bool {
+	dst = dst[:len(name)]
+	for i := range dst {
+		c := lowered[name[i]]
+		if dst[i] = c; c == 0 {
+			return false
+		}
+	}
+	return true
 }

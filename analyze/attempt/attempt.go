@@ -151,10 +151,7 @@ func (a *Attempt) Keep() *Attempt {
 }
 
 // Path returns the target without its query.
-func (a *Attempt) Path() string {
-	path, _, _ := strings.Cut(a.Target, "?")
-	return path
-}
+func (a *Attempt) Path() string { return timeline.PathOf(a.Target) }
 
 // URL returns the request's URL without its secrets.
 func (a *Attempt) URL() string {

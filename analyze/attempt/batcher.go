@@ -40,7 +40,7 @@ func (b *batchers) follow(facts *Facts, exchange *timeline.Exchange, id *identit
 	if !failed && b.watched.get(route) < exchange.Sent || exchange.Request.Body.Cut {
 		return
 	}
-	carried := id.unpack(exchange.Request.Body.Data)
+	carried := id.unpack(&exchange.Request.Body)
 	if carried == nil {
 		return
 	}
@@ -69,15 +69,15 @@ func (l *load) holds(other *load) bool {
 
 // unpack reads a JSON array, the arrays of a JSON object, or a record to a line.
 // It returns nil for a body without items.
-func (id *identity) unpack(body []byte) *load {
+func (id *identity) unpack(body *timeline.Body) *load {
 	var l load
 	addItem := func(_, item gjson.Result) bool {
 		l.items = append(l.items, digestOf(item.Raw))
 		return true
 	}
-	switch value := gjson.ParseBytes(body); {
-	case id.isLines(body), strings.HasPrefix(id.contentType, "text/plain") && value.Type != gjson.JSON:
-		for line := range strings.Lines(string(body)) {
+	switch value := gjson.Parse(body.Text()); {
+	case id.isLines(body.Data), strings.HasPrefix(id.contentType, "text/plain") && value.Type != gjson.JSON:
+		for line := range strings.Lines(body.Text()) {
 			l.items = append(l.items, digestOf(strings.TrimSpace(line)))
 		}
 	case value.IsArray():

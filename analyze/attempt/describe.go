@@ -10,9 +10,6 @@ import (
 	"retrylint/timeline"
 )
 
-// maxAgents bounds the cache of recognised User-Agent values.
-const maxAgents = 1024
-
 var (
 	plainSuccess = &provider.Signal{Kind: provider.Success}
 	noAnswer     = &provider.Signal{Kind: provider.NoAnswer}
@@ -32,7 +29,7 @@ type Describer struct {
 	places
 	dialects *provider.Set
 	volatile func(host string) []string
-	agents   map[sdk.Clues]*sdk.SDK
+	agents   agents
 	signals  intern.Table[provider.Signal]
 	sdks     intern.Table[sdk.SDK]
 	identity identity
@@ -42,7 +39,7 @@ type Describer struct {
 
 // NewDescriber returns a describer that reads responses in these dialects.
 func NewDescriber(dialects *provider.Set, options Options) *Describer {
-	d := &Describer{places: newPlaces(options.InScope), dialects: dialects, volatile: options.Volatile, agents: map[sdk.Clues]*sdk.SDK{}}
+	d := &Describer{places: newPlaces(options.InScope), dialects: dialects, volatile: options.Volatile}
 	d.identity.headers, d.identity.params = nameMemo{}, nameMemo{}
 	return d
 }
@@ -131,13 +128,7 @@ func (d *Describer) readHeaders(header timeline.Header, facts *Facts) sdk.Marker
 			markers.Read(name, value)
 		}
 	}
-	if facts.SDK = d.agents[markers.Client]; facts.SDK == nil {
-		if len(d.agents) == maxAgents {
-			clear(d.agents)
-		}
-		facts.SDK = sdk.Recognise(markers.Client)
-		d.agents[markers.Client.Clone()] = facts.SDK
-	}
+	facts.SDK = d.agents.recognise(markers.Client)
 	return markers
 }
 

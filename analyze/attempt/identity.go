@@ -125,9 +125,9 @@ func (id *identity) body(facts *Facts, body timeline.Body) uint64 {
 	case strings.HasPrefix(id.contentType, "multipart/"):
 		return id.multipart(body)
 	case data[0] == '{' && !id.isLines(data):
-		return id.object(facts, gjson.ParseBytes(data)) + body.Rest
+		return id.object(facts, gjson.Parse(body.Text())) + body.Rest
 	case strings.HasPrefix(id.contentType, "application/x-www-form-urlencoded"):
-		return id.fields(facts, string(data)) + body.Rest
+		return id.fields(facts, body.Text()) + body.Rest
 	}
 	return xxhash.Sum64(data) + body.Rest
 }
@@ -170,5 +170,6 @@ func (id *identity) object(facts *Facts, object gjson.Result) (sum uint64) {
 
 // isLines recognises a body with a JSON record to a line.
 func (id *identity) isLines(body []byte) bool {
-	return strings.Contains(id.contentType, "ndjson") || bytes.Contains(body, []byte("}\n{")) || bytes.Contains(body, []byte("}\r\n{"))
+	return strings.Contains(id.contentType, "ndjson") ||
+		bytes.IndexByte(body, '\n') >= 0 && (bytes.Contains(body, []byte("}\n{")) || bytes.Contains(body, []byte("}\r\n{")))
 }

@@ -5,17 +5,24 @@ package intern
 const capacity = 1 << 12
 
 // A Table holds the shared copies. The zero value is ready for use.
-type Table[T comparable] struct{ known map[T]*T }
+type Table[T comparable] struct {
+	known map[T]*T
+	// latest saves hashing a value that comes again and again.
+	latest *T
+}
 
 // Share returns the shared copy of a value.
 func (t *Table[T]) Share(value T) *T {
-	if known := t.known[value]; known != nil {
-		return known
+	if t.latest != nil && *t.latest == value {
+		return t.latest
+	}
+	if t.latest = t.known[value]; t.latest != nil {
+		return t.latest
 	}
 	if t.known == nil || len(t.known) == capacity {
 		t.known = map[T]*T{}
 	}
 	kept := value
-	t.known[value] = &kept
+	t.known[value], t.latest = &kept, &kept
 	return &kept
 }
