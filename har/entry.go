@@ -35,7 +35,7 @@ type entry struct {
 
 func (e *entry) read(json *jsonscan.Scanner) {
 	*e = entry{
-		exchange:     new(timeline.Exchange),
+		exchange:     timeline.NewExchange(),
 		timing:       noTiming,
 		requestBody:  e.requestBody.emptied(),
 		responseBody: e.responseBody.emptied(),

@@ -112,7 +112,9 @@ func parseNumber(digits []byte, base int) (n int64, ok bool) {
 
 // setTarget fills in a request's address from any form of request target.
 func setTarget(conn *stream.Conn, request *timeline.Request, target string) {
-	target, _, _ = strings.Cut(target, "#")
+	if fragment := strings.IndexByte(target, '#'); fragment >= 0 {
+		target = target[:fragment]
+	}
 	scheme, authority := conn.Scheme(), request.Header.Get("host")
 	if request.Method == http.MethodConnect {
 		scheme, authority, target = "https", target, ""

@@ -13,19 +13,22 @@ import (
 // maxUnanswered is the deepest pipeline that is followed.
 const maxUnanswered = 4096
 
-// Successors make the handlers for what a connection can turn into.
-type Successors struct {
+// Shared is what connections have in common: the makers of the handlers for what
+// they can turn into, and room for their requests.
+type Shared struct {
 	// Tunnel takes over after a successful CONNECT.
 	Tunnel stream.Opener
 	// HTTP2 takes over after an upgrade to h2c, and delivers the exchange that
 	// asked for it.
 	HTTP2 func(*stream.Conn, *timeline.Exchange) stream.Handler
+
+	parking parking
 }
 
 type connection struct {
-	conn       *stream.Conn
-	successors *Successors
-	readers    [2]reader
+	conn    *stream.Conn
+	shared  *Shared
+	readers [2]reader
 	// unanswered is the requests that have no final response head yet.
 	unanswered []*pending
 	// strays is the most responses that may still come, after those of
@@ -46,17 +49,17 @@ type connection struct {
 }
 
 // New returns the handler for a connection seen from its first byte.
-func New(conn *stream.Conn, successors *Successors) stream.Handler {
-	return newConnection(conn, successors, inHead)
+func New(conn *stream.Conn, shared *Shared) stream.Handler {
+	return newConnection(conn, shared, inHead)
 }
 
 // Join returns the handler for a connection that may be in mid-message.
-func Join(conn *stream.Conn, successors *Successors) stream.Handler {
-	return newConnection(conn, successors, seeking)
+func Join(conn *stream.Conn, shared *Shared) stream.Handler {
+	return newConnection(conn, shared, seeking)
 }
 
-func newConnection(conn *stream.Conn, successors *Successors, first state) *connection {
-	return &connection{conn: conn, successors: successors, readers: [2]reader{
+func newConnection(conn *stream.Conn, shared *Shared, first state) *connection {
+	return &connection{conn: conn, shared: shared, readers: [2]reader{
 		{side: stream.Client, state: first}, {side: stream.Server, state: first},
 	}}
 }
@@ -83,12 +86,16 @@ func (c *connection) Data(from stream.Side, data []byte, at stream.Stamp) {
 }
 
 func (c *connection) beginRequest(h *head, began, at stream.Stamp) {
-	p := pendings.Get().(*pending)
-	p.start, p.asksFirst = c.conn.Start(began), h.asksFirst
-	request := &p.request
+	start := c.conn.Start(began)
+	p := &pending{start: start, exchange: c.conn.Exchange(timeline.HTTP1, start), asksFirst: h.asksFirst}
+	request := &p.exchange.Request
 	request.Method, request.Header = h.method, h.header
 	setTarget(c.conn, request, string(h.target))
 	c.enqueue(p, at)
+	if h.length <= 0 && !h.chunked && !h.badLength {
+		c.endRequest(p)
+		return
+	}
 	r := &c.readers[stream.Client]
 	r.beginMessage(p, c.conn.Policy.RequestBody(request), h)
 	c.beginBody(r, h, inHead, at)
@@ -116,6 +123,7 @@ func (c *connection) enqueue(p *pending, at stream.Stamp) {
 		c.fail(p, timeline.Lost, 0)
 	default:
 		c.unanswered = append(c.unanswered, p)
+		c.shared.parking.waiting++
 	}
 }
 
@@ -132,7 +140,7 @@ func (c *connection) beginResponse(h *head, began, at stream.Stamp) {
 		return
 	}
 	p := c.nextUnanswered()
-	exchange, method := c.exchangeOf(p), p.request.Method
+	exchange, method := p.exchange, p.exchange.Request.Method
 	exchange.Response.Status, exchange.Response.Header = h.status, h.header
 	exchange.Received, exchange.Origin.ResponsePacket = max(at.Time, exchange.Sent), began.Packet
 	if client := &c.readers[stream.Client]; p.asksFirst && client.message == p && client.last == exchange.Sent {

@@ -33,7 +33,7 @@ func (r *recorder) ResponseBody(request *timeline.Request, _ *timeline.Response)
 func newHandler() (stream.Handler, *stream.Conn, *recorder) {
 	r := &recorder{}
 	conn := &stream.Conn{Capture: &stream.Capture{Policy: r, Sink: r, Now: timeline.Instant(time.Hour)}}
-	return New(conn, &Successors{
+	return New(conn, &Shared{
 		Tunnel: func(*stream.Conn) stream.Handler { return stream.Discard },
 		HTTP2: func(conn *stream.Conn, first *timeline.Exchange) stream.Handler {
 			conn.Deliver(first)

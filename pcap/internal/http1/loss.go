@@ -30,7 +30,7 @@ func (c *connection) Gap(from stream.Side, n int, at stream.Stamp) {
 	if from == stream.Server && c.awaitsTunnel() {
 		c.conn.NoteSince(timeline.Gap, "", c.readers[stream.Client].last, at)
 		p := c.nextUnanswered()
-		c.exchangeOf(p).Outcome = timeline.Lost
+		p.exchange.Outcome = timeline.Lost
 		c.openTunnel(p, at)
 		c.replayEarly()
 		return

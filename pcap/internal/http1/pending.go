@@ -1,6 +1,7 @@
 package http1
 
 import (
+	"net/http"
 	"sync"
 
 	"retrylint/pcap/internal/stream"
@@ -10,10 +11,10 @@ import (
 // A pending is an exchange that is not delivered yet. Either half may finish
 // first: a server can refuse an upload that is still arriving.
 type pending struct {
-	request timeline.Request
-	start   stream.Start
-	// exchange is nil while the request waits, which saves two thirds of its memory.
+	start stream.Start
+	// exchange is nil while the request is parked.
 	exchange *timeline.Exchange
+	parked   string
 	done     [2]bool
 	// asksFirst says that the body waits for 100 Continue, and none has come.
 	asksFirst bool
@@ -21,25 +22,17 @@ type pending struct {
 	watch *stream.Watch
 }
 
-var (
-	pendings  = sync.Pool{New: func() any { return new(pending) }}
-	recorders = sync.Pool{New: func() any { return new(timeline.BodyRecorder) }}
-)
+var recorders = sync.Pool{New: func() any { return new(timeline.BodyRecorder) }}
 
-// exchangeOf returns the exchange, with the request as far as it has been read.
-func (c *connection) exchangeOf(p *pending) *timeline.Exchange {
-	if p.exchange == nil {
-		p.exchange = c.conn.Exchange(timeline.HTTP1, p.start)
-		p.exchange.Request = p.request
-	}
-	return p.exchange
+func (p *pending) isConnect() bool {
+	return p.exchange != nil && p.exchange.Request.Method == http.MethodConnect
 }
 
 func (p *pending) size() int {
 	if p.exchange == nil {
-		return p.request.Size()
+		return len(p.parked)
 	}
-	return p.request.Size() + p.exchange.Response.Size()
+	return p.exchange.Request.Size() + p.exchange.Response.Size()
 }
 
 // beginMessage has the reader record the body of a request or response.
@@ -81,8 +74,6 @@ func (c *connection) finish(p *pending, side stream.Side) {
 	p.done[side] = true
 	if p.done[side.Peer()] {
 		c.conn.Deliver(p.exchange)
-		*p = pending{}
-		pendings.Put(p)
 	}
 }
 
@@ -96,8 +87,17 @@ func (c *connection) endMessage(r *reader, at stream.Stamp) {
 		return
 	}
 	p, body := r.takeMessage()
-	if p.request.Body = body; p.exchange != nil {
-		p.exchange.Request.Body = body
+	p.exchange.Request.Body = body
+	c.endRequest(p)
+}
+
+// endRequest parks a request that is whole and still unanswered, if many are.
+func (c *connection) endRequest(p *pending) {
+	if n := len(c.unanswered); n > 0 && c.unanswered[n-1] == p && !p.isConnect() {
+		if p.parked = c.shared.parking.park(&p.exchange.Request); p.parked != "" {
+			p.exchange.Recycle()
+			p.exchange = nil
+		}
 	}
 	c.finish(p, stream.Client)
 }
@@ -133,12 +133,16 @@ func (c *connection) nextUnanswered() *pending {
 	} else {
 		c.unanswered = c.unanswered[1:]
 	}
+	if c.shared.parking.waiting--; p.exchange == nil {
+		p.exchange = c.conn.Exchange(timeline.HTTP1, p.start)
+		c.shared.parking.restore(p.parked, &p.exchange.Request, &c.conn.Headers)
+	}
 	return p
 }
 
 // fail ends an exchange without a response.
 func (c *connection) fail(p *pending, outcome timeline.Outcome, at timeline.Instant) {
-	c.exchangeOf(p).Outcome = outcome
+	p.exchange.Outcome = outcome
 	if outcome != timeline.Lost {
 		p.exchange.Received = max(at, p.exchange.Sent)
 	}

@@ -1,7 +1,6 @@
 package http1
 
 import (
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -13,7 +12,7 @@ func (c *connection) upgrade(p *pending, at stream.Stamp) {
 	c.abandonMessage(&c.readers[stream.Client], at)
 	if strings.EqualFold(p.exchange.Response.Header.Get("upgrade"), "h2c") {
 		p.exchange.Response, p.exchange.Received = timeline.Response{}, 0
-		c.successor = c.successors.HTTP2(c.conn, p.exchange)
+		c.successor = c.shared.HTTP2(c.conn, p.exchange)
 		return
 	}
 	if c.conn.Policy.ResponseBody(&p.exchange.Request, &p.exchange.Response).Socket {
@@ -25,7 +24,7 @@ func (c *connection) upgrade(p *pending, at stream.Stamp) {
 }
 
 func (c *connection) awaitsTunnel() bool {
-	return len(c.unanswered) == 1 && c.unanswered[0].request.Method == http.MethodConnect
+	return len(c.unanswered) == 1 && c.unanswered[0].isConnect()
 }
 
 func (c *connection) openTunnel(p *pending, at stream.Stamp) {
@@ -33,7 +32,7 @@ func (c *connection) openTunnel(p *pending, at stream.Stamp) {
 	c.abandonMessage(&c.readers[stream.Client], at)
 	c.finish(p, stream.Server)
 	inner := c.conn.Tunnel(server)
-	c.successor = tunnel{c.successors.Tunnel(inner), inner}
+	c.successor = tunnel{c.shared.Tunnel(inner), inner}
 }
 
 // A tunnel is the transport of the connection inside it.

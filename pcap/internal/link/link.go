@@ -42,6 +42,11 @@ type Endpoint struct {
 	Port uint16
 }
 
+// EndpointOf is the reverse of AddrPort.
+func EndpointOf(address netip.AddrPort) Endpoint {
+	return Endpoint{address.Addr().As16(), address.Port()}
+}
+
 // AddrPort converts the endpoint.
 func (e Endpoint) AddrPort() netip.AddrPort {
 	return netip.AddrPortFrom(netip.AddrFrom16(e.IP).Unmap(), e.Port)

@@ -10,6 +10,7 @@ import (
 
 	"retrylint/pcap/internal/keylog"
 	"retrylint/pcap/internal/keywait"
+	"retrylint/pcap/internal/link"
 	"retrylint/pcap/internal/stream"
 	"retrylint/timeline"
 )
@@ -124,7 +125,7 @@ func (d *Decoder) open(client, server netip.AddrPort, at stream.Stamp) *connecti
 	}
 	d.opened++
 	c := newConnection(d, &stream.Conn{
-		Capture: d.capture, ID: firstConnectionID + d.opened, Client: client, Server: server, Secure: true,
+		Capture: d.capture, ID: firstConnectionID + d.opened, Ends: [2]link.Endpoint{link.EndpointOf(client), link.EndpointOf(server)}, Secure: true,
 	})
 	d.connections = append(d.connections, c)
 	d.routes.move(c, client)

@@ -35,14 +35,14 @@ type router struct {
 func (r *router) add(c *connection, from stream.Side, id []byte) {
 	if len(id) > 0 {
 		r.idSizes[len(id)] = true
-		r.set(idRoute(c.conn.Server, from, id), c)
+		r.set(idRoute(c.conn.Server(), from, id), c)
 	}
 }
 
 // move records the client's latest address.
 func (r *router) move(c *connection, client netip.AddrPort) {
 	c.path = client
-	r.set(route{server: c.conn.Server, client: client}, c)
+	r.set(route{server: c.conn.Server(), client: client}, c)
 }
 
 func (r *router) set(key route, c *connection) {

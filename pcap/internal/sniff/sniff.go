@@ -4,6 +4,7 @@ package sniff
 
 import (
 	"bytes"
+	"slices"
 
 	"retrylint/pcap/internal/http1"
 	"retrylint/pcap/internal/http2"
@@ -25,9 +26,9 @@ const (
 
 // A level is what the connections at one depth of nesting share.
 type level struct {
-	tls        *tls.Decoder
-	inner      stream.Opener
-	successors http1.Successors
+	tls    *tls.Decoder
+	inner  stream.Opener
+	shared http1.Shared
 }
 
 // NewOpener returns the opener for TCP connections.
@@ -37,7 +38,7 @@ func NewOpener(decoder *tls.Decoder) stream.Opener {
 		return stream.Discard
 	}
 	for range maxDepth {
-		l := &level{tls: decoder, inner: opener, successors: http1.Successors{Tunnel: opener, HTTP2: http2.Upgraded}}
+		l := &level{tls: decoder, inner: opener, shared: http1.Shared{Tunnel: opener, HTTP2: http2.Upgraded}}
 		opener = func(conn *stream.Conn) stream.Handler { return &sniffer{search: &search{level: l, conn: conn}} }
 	}
 	return opener
@@ -145,7 +146,7 @@ func (s *sniffer) recognise(p piece) bool {
 		return false
 	}
 	if s.reversed = p.from != sender; s.reversed {
-		search.conn.Client, search.conn.Server = search.conn.Server, search.conn.Client
+		slices.Reverse(search.conn.Ends[:])
 	}
 	s.start(open(search.conn), p.at)
 	s.handler.Data(sender, p.data, p.at)
@@ -157,9 +158,9 @@ func (s *sniffer) recognise(p piece) bool {
 
 func (s *sniffer) openHTTP1(conn *stream.Conn) stream.Handler {
 	if s.isAdrift() || s.search.awaitsReply {
-		return http1.Join(conn, &s.search.successors)
+		return http1.Join(conn, &s.search.shared)
 	}
-	return http1.New(conn, &s.search.successors)
+	return http1.New(conn, &s.search.shared)
 }
 
 // start ends the search, and tells the handler what it has missed.

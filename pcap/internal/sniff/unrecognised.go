@@ -58,8 +58,8 @@ func (s *sniffer) noteUnrecognised(at stream.Stamp) {
 	const httpsPort = 443
 	conn, lost, skipped := s.search.conn, s.search.lost, s.search.skipped
 	switch {
-	case lost.Packet == 0 && skipped.Packet == 0, s.search.awaitsReply, stream.IsOtherService(conn.Server.Port()):
-	case conn.Server.Port() == httpsPort && !conn.Secure:
+	case lost.Packet == 0 && skipped.Packet == 0, s.search.awaitsReply, stream.IsOtherService(conn.Server().Port()):
+	case conn.Server().Port() == httpsPort && !conn.Secure:
 		conn.Note(timeline.Undecryptable, handshake.NotCaptured, at)
 	case lost.Packet != 0:
 		conn.NoteSince(timeline.Gap, "", conn.Opened, lost)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"retrylint/pcap/internal/link"
 	"retrylint/timeline"
 )
 
@@ -34,8 +35,10 @@ type Capture struct {
 	holds    []hold
 	released int
 
-	addressTexts map[netip.Addr]string
-	serverNames  map[netip.AddrPort]serverName
+	addressTexts  map[[16]byte]string
+	latestAddress [16]byte
+	latestText    string
+	serverNames   map[netip.AddrPort]serverName
 	// watches is in order of starting.
 	watches []*Watch
 	// lost counts, for each host, the exchanges that dropped packets took.
@@ -91,14 +94,18 @@ func (c *Capture) Horizon() timeline.Instant {
 	return horizon
 }
 
-func (c *Capture) addressText(address netip.Addr) string {
-	text, known := c.addressTexts[address]
+func (c *Capture) addressText(end *link.Endpoint) string {
+	if end.IP == c.latestAddress && c.latestText != "" {
+		return c.latestText
+	}
+	text, known := c.addressTexts[end.IP]
 	if !known {
 		if c.addressTexts == nil || len(c.addressTexts) == maxAddressTexts {
-			c.addressTexts = map[netip.Addr]string{}
+			c.addressTexts = map[[16]byte]string{}
 		}
-		text = address.String()
-		c.addressTexts[address] = text
+		text = end.AddrPort().Addr().String()
+		c.addressTexts[end.IP] = text
 	}
+	c.latestAddress, c.latestText = end.IP, text
 	return text
 }

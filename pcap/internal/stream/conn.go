@@ -5,7 +5,9 @@ import (
 	"net/netip"
 	"strings"
 	"time"
+	"unique"
 
+	"retrylint/pcap/internal/link"
 	"retrylint/timeline"
 )
 
@@ -16,23 +18,31 @@ const maxSetupPause = 250 * time.Millisecond
 // A Conn is what the layers know of one connection, and their way to report.
 type Conn struct {
 	*Capture
-	ID             uint64
-	Client, Server netip.AddrPort
-	// Opened is when the client began to connect, or zero if that was missed.
-	Opened timeline.Instant
-	// ServerName comes from SNI or CONNECT, and is "" until a layer learns it.
-	ServerName string
+	ID uint64
+	// Ends are the addresses of the Client and the Server.
+	Ends [2]link.Endpoint
 	// Secure is set by the layer that decrypts; requests are then https.
 	Secure bool
 
 	used, notedUnread, isTunnel bool
 	// lossy says that packets were dropped from this connection.
-	lossy      bool
+	lossy    bool
+	requests int32
+
+	// Opened is when the client began to connect, or zero if that was missed.
+	Opened     timeline.Instant
 	lastActive timeline.Instant
+	// ServerName comes from SNI or CONNECT, and is "" until a layer learns it.
+	ServerName string
 	// lastHost is the host of the latest exchange.
 	lastHost string
-	requests int
 }
+
+// Client returns the address of the end that asks.
+func (c *Conn) Client() netip.AddrPort { return c.Ends[Client].AddrPort() }
+
+// Server returns the address of the end that answers.
+func (c *Conn) Server() netip.AddrPort { return c.Ends[Server].AddrPort() }
 
 // Active records that the transport carried handshake or data bytes, so that a
 // connection opened ahead of need does not backdate its first request.
@@ -68,10 +78,10 @@ func (c *Conn) Start(at Stamp) Start {
 
 // Exchange returns the exchange of a request that has started.
 func (c *Conn) Exchange(protocol timeline.Protocol, start Start) *timeline.Exchange {
-	return &timeline.Exchange{
-		Protocol: protocol, Client: c.addressText(c.Client.Addr()), Server: c.Server, Connection: c.ID,
-		Issued: start.Issued, Sent: start.Sent.Time, Origin: timeline.Origin{File: c.File, Packet: start.Sent.Packet},
-	}
+	e := timeline.NewExchange()
+	e.Protocol, e.Client, e.Server, e.Connection = protocol, c.addressText(&c.Ends[Client]), c.Server(), c.ID
+	e.Issued, e.Sent, e.Origin = start.Issued, start.Sent.Time, timeline.Origin{File: c.File, Packet: start.Sent.Packet}
+	return e
 }
 
 // Deliver hands over a finished exchange.
@@ -80,10 +90,10 @@ func (c *Conn) Deliver(exchange *timeline.Exchange) {
 	exchange.Horizon = c.Horizon()
 	exchange.Finished = max(exchange.Finished, exchange.Received)
 	if c.lastHost != exchange.Request.Host {
-		// The copy lets go of the header that the host is a part of.
-		c.lastHost = strings.Clone(exchange.Request.Host)
+		// The shared copy lets go of the header that the host is a part of.
+		c.lastHost = unique.Make(exchange.Request.Host).Value()
 		if !c.isTunnel && exchange.Request.Method != http.MethodConnect {
-			c.nameServer(c.Server, serverName{c.Scheme(), c.lastHost})
+			c.nameServer(c.Server(), serverName{c.Scheme(), c.lastHost})
 		}
 	}
 	if c.lossy && exchange.Outcome == timeline.Lost {
@@ -94,7 +104,7 @@ func (c *Conn) Deliver(exchange *timeline.Exchange) {
 
 // Tunnel returns the connection that runs inside this one to the named server.
 func (c *Conn) Tunnel(serverName string) *Conn {
-	return &Conn{Capture: c.Capture, ID: c.ID, Client: c.Client, Server: c.Server, Opened: c.Opened, ServerName: serverName, isTunnel: true}
+	return &Conn{Capture: c.Capture, ID: c.ID, Ends: c.Ends, Opened: c.Opened, ServerName: serverName, isTunnel: true}
 }
 
 // Scheme returns the scheme of the connection's requests.
@@ -107,6 +117,10 @@ func (c *Conn) Scheme() string {
 
 // SetAuthority gives a request its host. Without one, it gets the connection's.
 func (c *Conn) SetAuthority(request *timeline.Request, authority string) {
+	if authority == c.lastHost && authority != "" && !strings.Contains(authority, ":") {
+		request.Host = c.lastHost
+		return
+	}
 	request.UserInfo, authority = timeline.SplitUserInfo(authority)
 	if authority == "" {
 		authority = c.host()
@@ -122,7 +136,7 @@ func (c *Conn) host() string {
 	case c.ServerName != "":
 		return c.ServerName
 	}
-	return c.Server.String()
+	return c.Server().String()
 }
 
 // Note reports something on this connection that could not be read.
@@ -141,7 +155,7 @@ func (c *Conn) NoteUnread(kind timeline.NoteKind, detail string, at Stamp) {
 // NoteSince is Note for traffic that went unread from an earlier instant on.
 func (c *Conn) NoteSince(kind timeline.NoteKind, detail string, since timeline.Instant, at Stamp) {
 	c.Sink.Note(timeline.Note{
-		Kind: kind, Detail: detail, Host: c.host(), Client: c.addressText(c.Client.Addr()),
+		Kind: kind, Detail: detail, Host: c.host(), Client: c.addressText(&c.Ends[Client]),
 		Since: min(since, at.Time), At: at.Time, Origin: timeline.Origin{File: c.File, Packet: at.Packet},
 	})
 }

@@ -38,12 +38,12 @@ func (c *Capture) nameServer(address netip.AddrPort, name serverName) {
 // server as earlier requests to that address did, or else by the address.
 func (c *Conn) BeginRefused(syn, reset Stamp) *timeline.Exchange {
 	const httpsPort = 443
-	name, known := c.serverNames[c.Server]
+	name, known := c.serverNames[c.Server()]
 	if !known {
-		if name.scheme = "http"; c.Server.Port() == httpsPort {
+		if name.scheme = "http"; c.Server().Port() == httpsPort {
 			name.scheme = "https"
 		}
-		name.host = timeline.CanonicalHost(name.scheme, c.Server.String())
+		name.host = timeline.CanonicalHost(name.scheme, c.Server().String())
 	}
 	refusal := c.Exchange(timeline.HTTP1, c.Start(syn))
 	refusal.Request = timeline.Request{Method: http.MethodConnect, Scheme: name.scheme, Host: name.host}

@@ -44,9 +44,9 @@ type flow struct {
 	// the same SYN had been before: Windows sends it three times.
 	refused, isRepeat bool
 
-	halves [2]half
 	// synPacket is the number of the client's first SYN.
 	synPacket    uint32
+	halves       [2]half
 	lastSeen     timeline.Instant
 	older, newer *flow
 	conn         *stream.Conn

@@ -37,7 +37,7 @@ type round struct {
 
 // refused takes a connection whose SYN was answered with a reset.
 func (r *refusals) refused(conn *stream.Conn, syn, reset stream.Stamp) {
-	if stream.IsOtherService(conn.Server.Port()) {
+	if stream.IsOtherService(conn.Server().Port()) {
 		return
 	}
 	i := slices.IndexFunc(r.rounds, func(other round) bool { return other.conn == conn })
@@ -45,19 +45,19 @@ func (r *refusals) refused(conn *stream.Conn, syn, reset stream.Stamp) {
 		if len(r.rounds) == maxRounds {
 			r.end(0)
 		}
-		i, r.rounds = len(r.rounds), append(r.rounds, round{client: conn.Client.Addr(), port: conn.Server.Port(), tried: []netip.Addr{conn.Server.Addr()}})
+		i, r.rounds = len(r.rounds), append(r.rounds, round{client: conn.Client().Addr(), port: conn.Server().Port(), tried: []netip.Addr{conn.Server().Addr()}})
 	}
 	r.rounds[i].conn, r.rounds[i].refusal, r.rounds[i].until = conn, conn.BeginRefused(syn, reset), reset.Time.Add(fallbackTime)
 }
 
 // opened takes a new connection, which may be the fallback from a refused one.
 func (r *refusals) opened(conn *stream.Conn) {
-	client, server := conn.Client.Addr(), conn.Server.Addr()
+	client, server := conn.Client().Addr(), conn.Server().Addr()
 	for i := range r.rounds {
 		round := &r.rounds[i]
 		// An IPv4 fallback from IPv6 comes from another address of the client.
 		sameClient := round.client == client || round.client.Is4() != client.Is4()
-		if round.refusal != nil && round.port == conn.Server.Port() && sameClient && len(round.tried) < maxFallbacks && !slices.Contains(round.tried, server) {
+		if round.refusal != nil && round.port == conn.Server().Port() && sameClient && len(round.tried) < maxFallbacks && !slices.Contains(round.tried, server) {
 			round.conn.Release(round.refusal.Sent)
 			round.client, round.tried, round.conn, round.refusal = client, append(round.tried, server), conn, nil
 			round.until = round.until.Add(answerTime)

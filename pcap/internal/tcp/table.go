@@ -7,6 +7,7 @@ package tcp
 
 import (
 	"bytes"
+	"hash/maphash"
 	"time"
 
 	"retrylint/pcap/internal/link"
@@ -24,15 +25,18 @@ const (
 	maxIdle = 2 * time.Hour
 )
 
-// A key names a connection whichever way a packet travels.
-type key struct{ low, high link.Endpoint }
+// A key names a connection whichever way a packet travels. It is a seeded hash,
+// at a fifth of the size of the addresses.
+type key uint64
+
+var keySeed = maphash.MakeSeed()
 
 func keyOf(packet *link.Packet) (k key, fromLow bool) {
-	src, dst := &packet.Src, &packet.Dst
-	if src.Port < dst.Port || src.Port == dst.Port && bytes.Compare(src.IP[:], dst.IP[:]) < 0 {
-		return key{*src, *dst}, true
+	low, high := &packet.Src, &packet.Dst
+	if fromLow = low.Port < high.Port || low.Port == high.Port && bytes.Compare(low.IP[:], high.IP[:]) < 0; !fromLow {
+		low, high = high, low
 	}
-	return key{*dst, *src}, false
+	return key(maphash.Comparable(keySeed, [2]link.Endpoint{*low, *high})), fromLow
 }
 
 // A Table follows the TCP connections of one input.
@@ -121,11 +125,11 @@ func (t *Table) start(k key, fromLow bool, packet *link.Packet) *flow {
 	// Without a handshake the lower port is probably the server's. The layer
 	// above corrects that from the bytes.
 	f := &flow{key: k, clientIsLow: packet.SYN && fromLow != packet.ACK}
-	client, server := k.high, k.low
-	if f.clientIsLow {
-		client, server = server, client
+	ends := [2]link.Endpoint{packet.Src, packet.Dst}
+	if f.side(fromLow) == stream.Server {
+		ends[0], ends[1] = ends[1], ends[0]
 	}
-	f.conn = &stream.Conn{Capture: t.capture, ID: t.lastID, Client: client.AddrPort(), Server: server.AddrPort()}
+	f.conn = &stream.Conn{Capture: t.capture, ID: t.lastID, Ends: ends}
 	f.isEcho = packet.SYN && !packet.ACK && t.recentSYNs.isEcho(packet, t.now.Time)
 	if packet.SYN && !packet.ACK && !f.isEcho {
 		t.refusals.opened(f.conn)
