@@ -56,7 +56,7 @@ func (a *Analyzer) Compare(attempts []*attempt.Attempt, c *Comparison) []Finding
 			continue
 		}
 		if violation := rule.Compare(c); violation != nil {
-			finding := a.judge.describe(rule, level, call, violation)
+			finding := a.judge.describe(charge{violation, rule, level, call})
 			finding.Caller = a.judge.label(first.Caller)
 			findings = append(findings, *finding)
 		}

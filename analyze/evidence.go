@@ -19,20 +19,28 @@ const (
 )
 
 // describe turns a fault into a finding, with every secret removed.
-func (j *judge) describe(rule *Rule, level Level, call *Call, violation *Violation) *Finding {
-	culprit := violation.Culprits[0]
-	finding := &Finding{
-		Rule: rule.ID, Level: level, Confidence: violation.Confidence,
-		Message: j.shared(violation.Message), Cause: j.shared(violation.Cause), Fix: j.shared(cmp.Or(violation.Fix, rule.Fix)),
-		Endpoint: culprit.Endpoint(), URL: culprit.URL(), SDK: j.shared(culprit.SDK.String()),
-		Attempts: call.Attempts, Poll: call.Poll, Pooled: violation.Pooled, Origin: culprit.Origin, Code: codeOf(culprit, call),
-	}
-	if violation.Trigger != nil {
-		finding.Evidence = []Step{bystanderStep(violation.Trigger, nil), bystanderStep(culprit, violation.Trigger)}
-	} else {
-		finding.Evidence = callSteps(call, violation.Culprits)
-	}
+func (j *judge) describe(c charge) *Finding {
+	finding := j.outline(c)
+	j.addDetail(finding, c)
 	return finding
+}
+
+// outline gives a finding what decides its kind, which is all that most of a storm's need.
+func (j *judge) outline(c charge) *Finding {
+	culprit := c.Culprits[0]
+	return &Finding{
+		Rule: c.rule.ID, Level: c.level, Confidence: c.Confidence, Cause: c.Cause, Endpoint: culprit.Endpoint(), SDK: j.shared(culprit.SDK.String()),
+		Attempts: c.call.Attempts, Poll: c.call.Poll, Pooled: c.Pooled, Origin: culprit.Origin, Code: codeOf(culprit, c.call),
+	}
+}
+
+func (j *judge) addDetail(f *Finding, c charge) {
+	f.Message, f.Cause, f.Fix, f.URL = j.shared(c.Message), j.shared(c.Cause), j.shared(cmp.Or(c.Fix, c.rule.Fix)), c.Culprits[0].URL()
+	if c.Trigger != nil {
+		f.Evidence = []Step{bystanderStep(c.Trigger, nil), bystanderStep(c.Culprits[0], c.Trigger)}
+	} else {
+		f.Evidence = callSteps(c.call, c.Culprits)
+	}
 }
 
 // codeOf falls back on the call's first attempt, since a library that retries

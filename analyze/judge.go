@@ -95,11 +95,20 @@ func (j *judge) file(charges []charge) {
 
 // record returns the charge's finding, or nil if that has left memory.
 func (j *judge) record(c charge) *Finding {
-	finding := j.describe(c.rule, c.level, c.call, c.Violation)
+	finding, inFull := j.outline(c), j.sample.sampler.needsEveryDetail()
+	if inFull {
+		j.addDetail(finding, c)
+	}
 	finding.Caller, finding.rank.at = j.label(c.call.First.Caller), c.Culprits[0].Sent
+	first := cmp.Or(c.Trigger, c.call.First)
+	step := stepOf(first)
 	kind, kept := j.sample.add(finding, traits{
-		tally: j.tallies.at(c.call.First.Place), cause: j.tallies.at(cmp.Or(c.Trigger, c.call.First).Place), byChance: c.ByChance,
+		tally: j.tallies.at(c.call.First.Place), cause: j.tallies.at(first.Place), byChance: c.ByChance,
+		start: start{step.Throttled, step.Failed, c.Trigger != nil},
 	})
+	if kept && !inFull {
+		j.addDetail(finding, c)
+	}
 	j.live.filed(c, kind)
 	switch {
 	case kept:

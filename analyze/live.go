@@ -22,7 +22,7 @@ func (a *Analyzer) Provisional(now timeline.Instant) []Finding {
 	}
 	for _, c := range append(charges, a.weighLoops(a.loops.Preview())...) {
 		if c.isNews() && a.judge.announce(c) {
-			findings = append(findings, *a.judge.describe(c.rule, c.level, c.call, c.Violation))
+			findings = append(findings, *a.judge.describe(c))
 		}
 	}
 	return findings

@@ -35,12 +35,14 @@ type traits struct {
 	code             timeline.CodeLocation
 	class            string
 	hasCause, pooled bool
-	// start is the part of the first step that chooses a denominator.
-	start struct{ throttled, failed, ofAnother bool }
+	start            start
 	// tally is that of the call, and cause that of the response behind the fault.
 	tally, cause *endpointTally
 	byChance     Odds
 }
+
+// A start is the part of a first step that chooses a denominator.
+type start struct{ throttled, failed, ofAnother bool }
 
 // A kind is the findings of one capture that have the same traits.
 type kind struct {
@@ -120,8 +122,6 @@ func (s *sample) add(f *Finding, t traits) (k *kind, kept bool) {
 func (s *sample) kindOf(f *Finding, t traits) *kind {
 	t.rule, t.level, t.confidence, t.endpoint, t.hasCause, t.pooled = f.Rule, f.Level, f.Confidence, f.Endpoint, f.Cause != "", f.Pooled
 	t.sdk = f.SDK
-	start := &f.Evidence[0]
-	t.start.throttled, t.start.failed, t.start.ofAnother = start.Throttled, start.Failed, start.Number == 0
 	if f.Code != nil {
 		t.code = timeline.CodeLocation{File: f.Code.File, Line: f.Code.Line, Column: f.Code.Column}
 	}
@@ -135,6 +135,9 @@ func (s *sample) kindOf(f *Finding, t traits) *kind {
 	}
 	return k
 }
+
+// needsEveryDetail reports whether even the findings that are left out are read.
+func (s *Sampler) needsEveryDetail() bool { return s != nil && (s.Class != nil || s.Spool != nil) }
 
 func (s *Sampler) admits(f *Finding, k *kind) bool {
 	if s == nil {

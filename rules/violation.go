@@ -17,7 +17,7 @@ import (
 
 // blame makes a fault of retries, as sure as the surest link among them.
 func blame(retries []link.Retry, format string, args ...any) *analyze.Violation {
-	violation := &analyze.Violation{Message: fmt.Sprintf(format, args...)}
+	violation := &analyze.Violation{Message: fmt.Sprintf(format, args...), Culprits: make([]*attempt.Attempt, 0, len(retries))}
 	for _, retry := range retries {
 		violation.Culprits = append(violation.Culprits, retry.Next)
 		violation.Confidence = max(violation.Confidence, min(analyze.ConfidenceIn(retry.Link), trustIn(retry.After.Signal)))

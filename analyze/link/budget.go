@@ -2,7 +2,6 @@ package link
 
 import (
 	"cmp"
-	"container/heap"
 	"slices"
 
 	"retrylint/timeline"
@@ -39,7 +38,6 @@ func (l *Linker) trim(now timeline.Instant, take func([]*Incident)) {
 		if l.load <= openBudget/2 {
 			break
 		}
-		heap.Remove(&l.open, g.place)
 		incidents := l.incidents(g.requestGroup)
 		if g.pending > 0 {
 			l.cutShort += g.pending
@@ -49,6 +47,7 @@ func (l *Linker) trim(now timeline.Instant, take func([]*Incident)) {
 		}
 		l.end(g.requestGroup, incidents, take)
 	}
+	l.open.dropClosed()
 	// Looking again only after some growth keeps the cost linear.
 	l.trimAt = max(openBudget, l.load+l.load/8)
 }

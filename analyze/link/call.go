@@ -79,8 +79,11 @@ func (c *Call) Last() *attempt.Attempt {
 // Where returns the retries that pass a test.
 func (c *Call) Where(test func(Retry) bool) []Retry {
 	var passed []Retry
-	for _, retry := range c.Retries {
+	for i, retry := range c.Retries {
 		if test(retry) {
+			if passed == nil {
+				passed = make([]Retry, 0, len(c.Retries)-i)
+			}
 			passed = append(passed, retry)
 		}
 	}

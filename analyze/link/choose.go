@@ -14,7 +14,7 @@ import (
 func closeScores(arrivals []arrival, tolerance float64, prior senders) (scorers []*scorer, crowd *scorer) {
 	obedient := allObey(arrivals, tolerance)
 	if !obedient && prior.odds <= secondCaller && isShortCall(arrivals) {
-		return race(arrivals, tolerance, []hypothesis{{alone: true, backsOff: true}}), nil
+		return []*scorer{oneCall(arrivals)}, nil
 	}
 	all := hypotheses(arrivals, tolerance)
 	all[0].standing = all[0].standing || obedient
@@ -44,6 +44,21 @@ func isShortCall(arrivals []arrival) bool {
 	return len(arrivals) <= lateDepth+1 && failInTurn(arrivals)
 }
 
+// oneCall is the account of a short call. It has no rival, and so needs no score.
+func oneCall(arrivals []arrival) *scorer {
+	s := &scorer{hypothesis: hypothesis{alone: true, backsOff: true}, arrivals: arrivals, progress: make([]progress, len(arrivals))}
+	for i := range arrivals {
+		switch a := &arrivals[i]; {
+		case a.carried != nil:
+		case a.proven != none:
+			s.link(i, a.proven, backsOff, 1)
+		case i > 0 && a.mayFollow(&arrivals[i-1]):
+			s.link(i, i-1, backsOff, 1)
+		}
+	}
+	return s
+}
+
 // goesOnAlone reports whether a call that was sure over thousands of attempts
 // continues as it was. Crowds are by far the dearest hypotheses to rule out.
 func goesOnAlone(arrivals []arrival) bool {
@@ -59,7 +74,7 @@ func failInTurn(arrivals []arrival) bool {
 func race(arrivals []arrival, tolerance float64, hypotheses []hypothesis) []*scorer {
 	scorers := make([]*scorer, len(hypotheses))
 	for i, h := range hypotheses {
-		scorers[i] = &scorer{hypothesis: h, arrivals: arrivals, tolerance: tolerance, score: -h.cost, progress: make([]progress, 0, len(arrivals))}
+		scorers[i] = &scorer{hypothesis: h, arrivals: arrivals, tolerance: tolerance, score: -h.cost, tallies: new(tallies), progress: make([]progress, 0, len(arrivals))}
 	}
 	for to := lap; ; to += lap {
 		best := math.Inf(-1)
@@ -83,7 +98,7 @@ func race(arrivals []arrival, tolerance float64, hypotheses []hypothesis) []*sco
 // the cost of so many numbers.
 func (s *scorer) refined() (h hypothesis, learnt bool) {
 	h = s.hypothesis
-	h.learnt, h.sleep, h.standing = &s.tallies, s.narrowedSleep(), false
+	h.learnt, h.sleep, h.standing = s.tallies, s.narrowedSleep(), false
 	for _, row := range s.tallies {
 		for _, t := range row {
 			if t.trials >= enoughToLearn {
@@ -140,8 +155,7 @@ func allObey(arrivals []arrival, tolerance float64) bool {
 		ends, prompt float64
 		first        bool
 	}
-	var waits []wait
-	var rests backoff.Schedule
+	waits, rests := make([]wait, 0, 8), make(backoff.Schedule, 0, 8)
 	var overlapped, lucky, late bool
 	for i, a := range arrivals {
 		if a.failed != (a.Attempt != nil && a.StatesWait() && a.Failed()) || i == 0 && !a.failed {

@@ -72,7 +72,7 @@ func (l *Linker) forget(g *requestGroup) {
 	// Other groups may stay open for long, and must not see this one as a repeat.
 	for _, a := range g.attempts {
 		if a.Succeeded() {
-			l.histories.record(g.key, markOf(a))
+			l.histories.remember(success{g.key, markOf(a), none})
 		}
 	}
 	l.load -= 1 + len(g.attempts)
@@ -91,6 +91,15 @@ func (o openGroups) Less(i, j int) bool {
 func (o openGroups) Swap(i, j int) {
 	o[i], o[j] = o[j], o[i]
 	o[i].place, o[j].place = i, j
+}
+
+// dropClosed takes out many groups at once.
+func (o *openGroups) dropClosed() {
+	*o = slices.DeleteFunc(*o, func(g *requestGroup) bool { return g.closed })
+	for i, g := range *o {
+		g.place = i
+	}
+	heap.Init(o)
 }
 
 func (o *openGroups) Push(g any) {

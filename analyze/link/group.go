@@ -96,17 +96,34 @@ func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now 
 		if incident.Ambiguous || incident.Firm != nil {
 			continue
 		}
+		goesOn := func(call *Call) bool { return call.Last().Failed() && Expiry(call.Last()) >= now }
+		if tooManyToPair(incident.Readings[0], goesOn) {
+			incident.Ambiguous, incident.CutShort = true, true
+			continue
+		}
 		incident.Readings[0] = slices.DeleteFunc(incident.Readings[0], func(call *Call) bool {
-			last := call.Last()
-			if !last.Failed() || Expiry(last) < now {
+			if !goesOn(call) {
 				return false
 			}
+			last := call.Last()
 			call.thin(tolerance)
 			g.attempts, g.carried[last] = append(g.attempts, last), call
 			return true
 		})
 	}
 	g.pending = len(g.attempts)
+}
+
+// tooManyToPair reports whether so many calls wait, with no marker to show their
+// retries, that holding them could only end in a guess.
+func tooManyToPair(calls []*Call, goesOn func(*Call) bool) bool {
+	unmarked := 0
+	for _, call := range calls {
+		if last := call.Last(); goesOn(call) && !last.Counted && markerOf(last, 0) == (marker{}) {
+			unmarked++
+		}
+	}
+	return unmarked > maxUnmarked
 }
 
 // excuseHedges finds the reads that were dropped only because a copy, sent to

@@ -36,17 +36,31 @@ func markOf(a *attempt.Attempt) mark {
 // which keeps a small capture small.
 type histories struct {
 	pages [historyBuckets / bucketsPerPage]*[bucketsPerPage][2]slot
-	// rings counts the slots that have one.
-	rings int
+	// rings are numbered from 1, which leaves the pages nothing for the collector
+	// to follow. spareRings are those that no slot has.
+	rings      []*ring
+	spareRings []int
 	// endpoints are by the index of their place.
 	endpoints []repetition
+	// unfiled are the latest successes. Filing many at once overlaps their waits for memory.
+	unfiled []success
+	// touched keeps those first reads from being optimised away.
+	touched uint64
+}
+
+// A success is a mark on its way into the table.
+type success struct {
+	key uint64
+	mark
+	// endpoint is the index of its place, or none.
+	endpoint int
 }
 
 type slot struct {
 	key  uint64
 	last mark
-	// earlier is set once the request has come twice.
-	earlier *ring
+	// earlier is the number of its ring, once the request has come twice.
+	earlier int
 }
 
 type ring struct {
@@ -71,17 +85,35 @@ func (h *histories) add(a *attempt.Attempt) {
 	for len(h.endpoints) <= a.Place.Index {
 		h.endpoints = append(h.endpoints, repetition{})
 	}
-	m, endpoint := markOf(a), &h.endpoints[a.Place.Index]
-	endpoint.concurrent += count(a.Busy && !a.IsItem)
-	switch before := h.record(a.CallerAndRequest(), m); {
-	case before.key == 0:
-		endpoint.distinct++
-	case before.earlier == nil && m.start.Sub(before.last.start) < soonRepeated:
-		endpoint.repeated++
-	}
+	m := markOf(a)
+	h.endpoints[a.Place.Index].concurrent += count(a.Busy && !a.IsItem)
+	h.remember(success{a.CallerAndRequest(), m, a.Place.Index})
 	if mayHoldCursor(a) {
-		h.record(feedKey(a), m)
+		h.remember(success{feedKey(a), m, none})
 	}
+}
+
+func (h *histories) remember(s success) {
+	if h.unfiled = append(h.unfiled, s); len(h.unfiled) == maxUnfiled {
+		h.file()
+	}
+}
+
+// file brings the table up to date.
+func (h *histories) file() {
+	for _, s := range h.unfiled {
+		h.touched += h.bucket(s.key)[0].key
+	}
+	for _, s := range h.unfiled {
+		switch before := h.record(s.key, s.mark); {
+		case s.endpoint == none:
+		case before.key == 0:
+			h.endpoints[s.endpoint].distinct++
+		case before.earlier == 0 && s.start.Sub(before.last.start) < soonRepeated:
+			h.endpoints[s.endpoint].repeated++
+		}
+	}
+	h.unfiled = h.unfiled[:0]
 }
 
 // record returns the request's slot as it was.
@@ -92,17 +124,18 @@ func (h *histories) record(key uint64, m mark) (before slot) {
 		s = &bucket[1]
 	}
 	if s.key != key {
-		if s.earlier != nil {
-			h.rings--
+		if s.earlier != 0 {
+			h.spareRings = append(h.spareRings, s.earlier)
 		}
 		*s = slot{key: key, last: m}
 		return slot{}
 	}
 	before = *s
-	if s.earlier == nil && h.rings < maxHistories {
-		s.earlier, h.rings = &ring{}, h.rings+1
+	if s.earlier == 0 {
+		s.earlier = h.newRing()
 	}
-	if r := s.earlier; r != nil {
+	if s.earlier != 0 {
+		r := h.rings[s.earlier-1]
 		r.marks[r.count%historyLength] = s.last
 		r.count++
 	}
@@ -110,9 +143,21 @@ func (h *histories) record(key uint64, m mark) (before slot) {
 	return before
 }
 
+// newRing returns the number of an empty ring, or 0 if all are in use.
+func (h *histories) newRing() (number int) {
+	if last := len(h.spareRings) - 1; last >= 0 {
+		number, h.spareRings = h.spareRings[last], h.spareRings[:last]
+		h.rings[number-1].count = 0
+	} else if len(h.rings) < maxHistories {
+		h.rings = append(h.rings, &ring{})
+		number = len(h.rings)
+	}
+	return number
+}
+
 // wantedUntil lets a request that repeats outlast those that came only once.
 func (s *slot) wantedUntil() timeline.Instant {
-	if s.earlier != nil {
+	if s.earlier != 0 {
 		return s.last.start.Add(CallLifetime)
 	}
 	return s.last.start
@@ -120,9 +165,11 @@ func (s *slot) wantedUntil() timeline.Instant {
 
 // lookup returns the successes that began before a time, in order.
 func (h *histories) lookup(key uint64, before timeline.Instant) (marks []mark) {
+	h.file()
 	for _, s := range h.bucket(key) {
-		if s.key == key && s.earlier != nil {
-			marks = append(marks, s.earlier.marks[:min(s.earlier.count, historyLength)]...)
+		if s.key == key && s.earlier != 0 {
+			r := h.rings[s.earlier-1]
+			marks = append(marks, r.marks[:min(r.count, historyLength)]...)
 		}
 		if s.key == key {
 			marks = append(marks, s.last)
@@ -165,6 +212,7 @@ type senders struct{ odds, amongPolls float64 }
 // repeated although nothing was wrong is another chance for a coincidence, unless
 // the client sends one request at a time.
 func (h *histories) sendersOf(g *requestGroup) senders {
+	h.file()
 	first, endpoint := g.attempts[0], repetition{}
 	if first.Place.Index < len(h.endpoints) {
 		endpoint = h.endpoints[first.Place.Index]

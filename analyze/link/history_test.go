@@ -38,11 +38,15 @@ func TestARequestThatRepeatsOutlastsThoseThatDoNot(t *testing.T) {
 	want(t, "soon after", len(h.lookup(1, timeline.Forever)), 2)
 	remember(7, 1000)
 	remember(8, 1001)
-	want(t, "long after", len(h.lookup(1, timeline.Forever))+h.rings, 0)
+	want(t, "long after", len(h.lookup(1, timeline.Forever)), 0)
 
-	h.rings = maxHistories
 	remember(8, 1002)
-	want(t, "with no room left", h.rings, maxHistories)
+	want(t, "in a ring that was another's", len(h.lookup(1+8*historyBuckets, timeline.Forever)), 2)
+	want(t, "rings", len(h.rings), 1)
+
+	h.rings = make([]*ring, maxHistories)
+	remember(7, 1003)
+	want(t, "with no room left", len(h.lookup(1+7*historyBuckets, timeline.Forever)), 1)
 }
 
 func TestASecondSenderIsLessLikelyForARequestWithABody(t *testing.T) {

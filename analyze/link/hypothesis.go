@@ -30,7 +30,7 @@ type hypothesis struct {
 	standing bool
 	// learnt holds the chance of each motive at each depth, where the arrivals
 	// have shown it.
-	learnt *[depths][motives]tally
+	learnt *tallies
 	// cost is what its numbers took to choose.
 	cost float64
 }
@@ -40,6 +40,8 @@ const depths = endlessDepth
 
 // A tally counts how often a motive could have led to a request, and did.
 type tally struct{ trials, hits float64 }
+
+type tallies [depths][motives]tally
 
 // hypotheses lists those that the arrivals leave room for.
 func hypotheses(arrivals []arrival, tolerance float64) []hypothesis {

@@ -115,7 +115,7 @@ func (l *Linker) noteRenewal(a *attempt.Attempt) {
 func (l *Linker) start(failure *attempt.Attempt) *requestGroup {
 	g := &requestGroup{
 		key: failure.CallerAndRequest(), request: failure.Request, route: attempt.Mix(failure.Caller, failure.Route), credential: failure.Credential,
-		history: l.histories.before(failure), cohort: l.cohortOf(failure), serial: l.started,
+		attempts: make([]*attempt.Attempt, 0, 4), history: l.histories.before(failure), cohort: l.cohortOf(failure), serial: l.started,
 	}
 	l.started++
 	l.byKey[g.key], l.byRequest[g.request] = g, g

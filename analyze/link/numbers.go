@@ -180,6 +180,8 @@ const (
 	// A group is linked and emptied at longGroup attempts once it spans
 	// spannedHints of its waits, and at fullGroup in any case.
 	longGroup, fullGroup, spannedHints = 1 << 12, 1 << 15, 8
+	// maxUnmarked is how many of its calls without a marker are then held for their retries.
+	maxUnmarked = fullGroup / 2
 	// openBudget bounds the open groups and their attempts together, of which each
 	// takes about 300 bytes. Calls that are still under way may exceed it.
 	openBudget = 50_000
@@ -202,4 +204,6 @@ const (
 	// two rounds of a poll. Up to maxHistories of them keep historyLength successes.
 	historyBuckets, bucketsPerPage = 1 << 15, 1 << 7
 	maxHistories, historyLength    = 1 << 13, 31
+	// maxUnfiled is how many successes are entered there at once.
+	maxUnfiled = 64
 )

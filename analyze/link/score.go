@@ -15,7 +15,7 @@ type scorer struct {
 
 	score    float64
 	progress []progress
-	tallies  [depths][motives]tally
+	tallies  *tallies
 	// repeats counts the new calls that came after a success.
 	repeats float64
 	// strayed says that one came after a failure, whose retry it could have been.

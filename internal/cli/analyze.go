@@ -78,27 +78,37 @@ func analyzeCaptures(cmd *cobra.Command, args []string, lint *lintFlags, capture
 
 // An analysis judges one capture by itself, so that none bears on another.
 type analysis struct {
-	timeline.Sink
+	feed
 	analyzer *analyze.Analyzer
-	backlog  *analyze.Backlog
 	announce func([]analyze.Finding)
 	finish   func(*analyze.Result)
 }
 
+// A feed holds exchanges on their way to an analyzer.
+type feed interface {
+	timeline.Sink
+	Release()
+}
+
 func newAnalysis(analyzer *analyze.Analyzer, inOrder bool, announce func([]analyze.Finding), finish func(*analyze.Result)) *analysis {
-	a := &analysis{analyzer, analyzer, analyze.NewBacklog(analyzer), announce, finish}
-	if !inOrder {
-		a.Sink = a.backlog
+	if inOrder {
+		return &analysis{analyze.NewPipeline(analyzer), analyzer, announce, finish}
 	}
-	return a
+	return &analysis{analyze.NewBacklog(analyzer), analyzer, announce, finish}
+}
+
+func (a *analysis) Exchange(exchange *timeline.Exchange) {
+	a.feed.Exchange(exchange)
+	exchange.Recycle()
 }
 
 // Quiet lets the wall clock stand in for the capture's, so that findings do not wait for a packet.
 func (a *analysis) Quiet(quiet time.Duration) {
+	a.Release()
 	a.announce(a.analyzer.Provisional(a.analyzer.Now().Add(quiet)))
 }
 
 func (a *analysis) End() {
-	a.backlog.Release()
+	a.Release()
 	a.finish(a.analyzer.Finish())
 }

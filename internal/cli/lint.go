@@ -138,7 +138,7 @@ func (f *lintFlags) announcer(cmd *cobra.Command) (announce func([]analyze.Findi
 // to list them all. Call done once the reports are written.
 func (f *lintFlags) sample() (done func()) {
 	spool := &output.Spool{}
-	f.settings.Sampler = &analyze.Sampler{Class: f.config.Class}
+	f.settings.Sampler = f.config.Sampler()
 	if f.format == "json" || slices.ContainsFunc(f.outputs, func(out reportFile) bool { return out.format == "json" }) {
 		f.settings.Sampler.Spool = spool
 	}

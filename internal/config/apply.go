@@ -49,8 +49,15 @@ func (c *Config) Apply(result *analyze.Result) (ignored int, unused []string) {
 	return ignored, unused
 }
 
-// Class is the same for the findings of one rule and endpoint that Apply treats alike.
-func (c *Config) Class(finding *analyze.Finding) string {
+// Sampler returns one that keeps apart the findings that Apply treats differently.
+func (c *Config) Sampler() *analyze.Sampler {
+	if len(c.ignores)+len(c.sources) == 0 {
+		return &analyze.Sampler{}
+	}
+	return &analyze.Sampler{Class: c.class}
+}
+
+func (c *Config) class(finding *analyze.Finding) string {
 	var matches []byte
 	for i := range c.ignores {
 		matches = strconv.AppendBool(matches, c.ignores[i].covers(finding))
