@@ -40,7 +40,7 @@ func (l *Linker) trim(now timeline.Instant, take func([]*Incident)) {
 		}
 		incidents := l.incidents(g.requestGroup)
 		if g.pending > 0 {
-			l.cutShort += g.pending
+			l.cutShort += int(g.pending)
 			for _, incident := range incidents {
 				incident.CutShort = true
 			}

@@ -62,17 +62,18 @@ func (l *Linker) end(g *requestGroup, incidents []*Incident, take func([]*Incide
 
 func (l *Linker) forget(g *requestGroup) {
 	g.closed = true
-	delete(l.byKey, g.key)
-	if l.byRequest[g.request] == g {
-		delete(l.byRequest, g.request)
+	key, request, route := g.opener.CallerAndRequest(), g.opener.Request, routeOf(g.opener)
+	delete(l.byKey, key)
+	if l.byRequest[request] == g {
+		delete(l.byRequest, request)
 	}
-	if l.byRoute[g.route] == g {
-		delete(l.byRoute, g.route)
+	if l.byRoute[route] == g {
+		delete(l.byRoute, route)
 	}
 	// Other groups may stay open for long, and must not see this one as a repeat.
 	for _, a := range g.attempts {
 		if a.Succeeded() {
-			l.histories.remember(success{g.key, markOf(a), none})
+			l.histories.remember(success{key, markOf(a), none})
 		}
 	}
 	l.load -= 1 + len(g.attempts)
@@ -90,20 +91,20 @@ func (o openGroups) Less(i, j int) bool {
 
 func (o openGroups) Swap(i, j int) {
 	o[i], o[j] = o[j], o[i]
-	o[i].place, o[j].place = i, j
+	o[i].place, o[j].place = int32(i), int32(j)
 }
 
 // dropClosed takes out many groups at once.
 func (o *openGroups) dropClosed() {
 	*o = slices.DeleteFunc(*o, func(g *requestGroup) bool { return g.closed })
 	for i, g := range *o {
-		g.place = i
+		g.place = int32(i)
 	}
 	heap.Init(o)
 }
 
 func (o *openGroups) Push(g any) {
-	g.(*requestGroup).place = len(*o)
+	g.(*requestGroup).place = int32(len(*o))
 	*o = append(*o, g.(*requestGroup))
 }
 

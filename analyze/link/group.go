@@ -11,9 +11,8 @@ import (
 
 // A requestGroup is one caller's identical requests, from a failure onwards.
 type requestGroup struct {
-	key, request, route, credential uint64
-	// renewals counts the request's successes with another credential.
-	renewals int
+	// opener is the failure that began it.
+	opener   *attempt.Attempt
 	attempts []*attempt.Attempt
 	// history is the healthy requests that came before.
 	history []mark
@@ -21,19 +20,24 @@ type requestGroup struct {
 	// emptied, by their latest attempt, which is still among the attempts.
 	carried map[*attempt.Attempt]*Call
 
-	// pending counts failures that no later attempt could have answered.
-	pending int
 	// expires is when its failures stop waiting; settles when their hints are
 	// long over.
 	expires, settles timeline.Instant
 	longestHint      time.Duration
 	// previewAt is when to look for live findings, or 0 if nothing is new.
 	previewAt, previewBy timeline.Instant
-	closed               bool
 	cohort               *cohort
 	// serial is its number in order of starting, and place its index among the open groups.
-	serial, place int
+	serial int
+	place  int32
+	// pending counts failures that no later attempt could have answered.
+	pending int32
+	// renewals counts the request's successes with another credential.
+	renewals int32
+	closed   bool
 }
+
+func routeOf(a *attempt.Attempt) uint64 { return attempt.Mix(a.Caller, a.Route) }
 
 // Expiry is when a failure can no longer be retried.
 func Expiry(a *attempt.Attempt) timeline.Instant {
@@ -52,7 +56,7 @@ func PromptUntil(a *attempt.Attempt) timeline.Instant {
 func notable(a *attempt.Attempt) bool { return a.ActiveWait != nil || a.Signal.BadRetryAfter != "" }
 
 func (g *requestGroup) add(a *attempt.Attempt) {
-	if n := len(g.attempts); n > 0 && g.pending > 0 && a.Issued >= g.attempts[max(n-g.pending, 0)].Answered.Add(-attempt.ClockGrain) {
+	if n := len(g.attempts); n > 0 && g.pending > 0 && a.Issued >= g.attempts[max(n-int(g.pending), 0)].Answered.Add(-attempt.ClockGrain) {
 		g.pending--
 	}
 	g.attempts = append(g.attempts, a)
@@ -91,6 +95,7 @@ func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now 
 			g.history = append(g.history, markOf(a))
 		}
 	}
+	attempts := g.attempts
 	g.attempts, g.carried = nil, map[*attempt.Attempt]*Call{}
 	for _, incident := range incidents {
 		if incident.Ambiguous || incident.Firm != nil {
@@ -98,7 +103,7 @@ func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now 
 		}
 		goesOn := func(call *Call) bool { return call.Last().Failed() && Expiry(call.Last()) >= now }
 		if tooManyToPair(incident.Readings[0], goesOn) {
-			incident.Ambiguous, incident.CutShort = true, true
+			incident.Ambiguous, incident.CutShort, incident.Rates = true, true, ratesOf(arrivalsOf(nil, attempts, nil))
 			continue
 		}
 		incident.Readings[0] = slices.DeleteFunc(incident.Readings[0], func(call *Call) bool {
@@ -111,7 +116,7 @@ func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now 
 			return true
 		})
 	}
-	g.pending = len(g.attempts)
+	g.pending = int32(len(g.attempts))
 }
 
 // tooManyToPair reports whether so many calls wait, with no marker to show their

@@ -65,7 +65,7 @@ func (l *Linker) incident(g *requestGroup, arrivals []arrival) *Incident {
 		ties := s.ties()
 		if !slices.ContainsFunc(distinct, func(known []tie) bool { return slices.Equal(known, ties) }) {
 			distinct = append(distinct, ties)
-			incident.Readings = append(incident.Readings, callsOf(arrivals, ties, tolerance, g.renewals))
+			incident.Readings = append(incident.Readings, callsOf(arrivals, ties, tolerance, int(g.renewals)))
 		}
 	}
 	firm, guessed := slices.Clone(distinct[0]), false
@@ -82,7 +82,7 @@ func (l *Linker) incident(g *requestGroup, arrivals []arrival) *Incident {
 		adopt(firm, crowd.ties())
 	}
 	if !slices.Equal(firm, distinct[0]) {
-		incident.Firm = callsOf(arrivals, firm, tolerance, g.renewals)
+		incident.Firm = callsOf(arrivals, firm, tolerance, int(g.renewals))
 	}
 	// A new call amid others may always be the retry of one that seemed to end.
 	mayGoOn := !scorers[0].alone && slices.ContainsFunc(incident.Readings[0], func(c *Call) bool { return c.SentAgain && !c.Poll })

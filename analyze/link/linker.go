@@ -83,7 +83,7 @@ func (l *Linker) Add(next *attempt.Attempt) (kept *attempt.Attempt, ready []*Inc
 		g.shed(ready, l.options.Tolerance(kept), kept.Answered)
 		l.load += len(g.attempts)
 	}
-	heap.Fix(&l.open, g.place)
+	heap.Fix(&l.open, int(g.place))
 	return kept, ready
 }
 
@@ -92,7 +92,7 @@ func (l *Linker) find(a *attempt.Attempt) *requestGroup {
 	if g := l.byKey[a.CallerAndRequest()]; g != nil || len(l.byRoute) == 0 {
 		return g
 	}
-	g := l.byRoute[attempt.Mix(a.Caller, a.Route)]
+	g := l.byRoute[routeOf(a)]
 	if g == nil || g.pending == 0 {
 		return nil
 	}
@@ -107,24 +107,24 @@ func (l *Linker) find(a *attempt.Attempt) *requestGroup {
 // noteRenewal counts a success with a new credential soon after a failure.
 func (l *Linker) noteRenewal(a *attempt.Attempt) {
 	g := l.byRequest[a.Request]
-	if g != nil && a.Credential != g.credential && a.Succeeded() && a.Sent.Add(CloseDelay) <= g.settles {
+	if g != nil && a.Credential != g.opener.Credential && a.Succeeded() && a.Sent.Add(CloseDelay) <= g.settles {
 		g.renewals++
 	}
 }
 
 func (l *Linker) start(failure *attempt.Attempt) *requestGroup {
 	g := &requestGroup{
-		key: failure.CallerAndRequest(), request: failure.Request, route: attempt.Mix(failure.Caller, failure.Route), credential: failure.Credential,
-		attempts: make([]*attempt.Attempt, 0, 4), history: l.histories.before(failure), cohort: l.cohortOf(failure), serial: l.started,
+		opener: failure, attempts: make([]*attempt.Attempt, 0, 2), history: l.histories.before(failure), cohort: l.cohortOf(failure), serial: l.started,
 	}
 	l.started++
-	l.byKey[g.key], l.byRequest[g.request] = g, g
+	key := failure.CallerAndRequest()
+	l.byKey[key], l.byRequest[failure.Request] = g, g
 	if failure.Body != attempt.NoBody {
-		l.byRoute[g.route] = g
+		l.byRoute[routeOf(failure)] = g
 	}
 	g.add(failure)
 	for i := range l.recent {
-		if healthy := &l.recent[i]; healthy.Issued >= failure.Issued && healthy.CallerAndRequest() == g.key {
+		if healthy := &l.recent[i]; healthy.Issued >= failure.Issued && healthy.CallerAndRequest() == key {
 			g.add(healthy.Keep())
 			*healthy = attempt.Attempt{}
 		}

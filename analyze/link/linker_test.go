@@ -58,7 +58,7 @@ func TestARenewalIsAPromptSuccessWithAnotherCredential(t *testing.T) {
 	renewals := func(next *attempt.Attempt) int {
 		l := linkerOf(sent(0, fails, signed(1)))
 		l.noteRenewal(next)
-		return l.open[0].renewals
+		return int(l.open[0].renewals)
 	}
 	want(t, "renewed", renewals(sent(1, signed(2))), 1)
 	want(t, "the same credential", renewals(sent(1, signed(1))), 0)

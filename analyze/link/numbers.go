@@ -179,7 +179,7 @@ const (
 const (
 	// A group is linked and emptied at longGroup attempts once it spans
 	// spannedHints of its waits, and at fullGroup in any case.
-	longGroup, fullGroup, spannedHints = 1 << 12, 1 << 15, 8
+	longGroup, fullGroup, spannedHints = 1 << 12, 1 << 14, 8
 	// maxUnmarked is how many of its calls without a marker are then held for their retries.
 	maxUnmarked = fullGroup / 2
 	// openBudget bounds the open groups and their attempts together, of which each

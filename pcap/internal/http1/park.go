@@ -9,7 +9,7 @@ import (
 
 const (
 	// crowd is how many requests wait for their answers before further ones are parked.
-	crowd = 1 << 12
+	crowd = 1 << 10
 	// maxPhrases bounds the texts that parked requests share, and maxPhrase each of them.
 	maxPhrases, maxPhrase = 1 << 11, 4 << 10
 )
