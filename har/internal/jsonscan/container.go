@@ -12,10 +12,32 @@ const MaxDepth = 10_000
 // and must not break; a key is valid until then. Any other value is skipped.
 func (s *Scanner) Members() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for more := s.open('{', '}'); more && yield(s.readKey()); {
-			more = s.next('}')
+		for key, more := s.nextKey('{'); more && yield(key); {
+			key, more = s.nextKey(',')
 		}
 	}
+}
+
+// nextKey passes an opening brace or a comma, and the key and colon after it. It
+// takes them in one go if they are written plainly and within the block.
+func (s *Scanner) nextKey(after byte) (key []byte, more bool) {
+	if block, pos := s.block, s.pos; pos < len(block) && block[pos] == after && s.depth < MaxDepth {
+		if rest := block[skipLineBreak(block, pos+1):]; len(rest) > 0 && rest[0] == '"' {
+			if end := 1 + plainLength(rest[1:]); end+2 < len(rest) && string(rest[end:end+2]) == `":` {
+				if s.pos = len(block) - len(rest) + end + 2; rest[end+2] == ' ' {
+					s.pos++
+				}
+				if after == '{' {
+					s.depth++
+				}
+				return rest[1:end], true
+			}
+		}
+	}
+	if after == '{' && !s.open('{', '}') || after == ',' && !s.next('}') {
+		return nil, false
+	}
+	return s.readKey(), true
 }
 
 // Elements yields the indexes of an array, on the same terms as Members.

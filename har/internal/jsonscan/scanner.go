@@ -91,6 +91,14 @@ func (s *Scanner) skipSpace() byte {
 	}
 }
 
+// skipLineBreak passes a line feed and its indent, if there is one.
+func skipLineBreak(block []byte, pos int) int {
+	if pos < len(block) && block[pos] == '\n' {
+		return skipIndent(block, pos+1)
+	}
+	return pos
+}
+
 // skipIndent passes spaces eight at a time: they are half of a pretty-printed file.
 func skipIndent(block []byte, pos int) int {
 	for ; pos+8 <= len(block); pos += 8 {

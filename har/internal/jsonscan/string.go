@@ -26,7 +26,8 @@ func plainLength(text []byte) int {
 	i := 0
 	for ; i+8 <= len(text); i += 8 {
 		word := binary.LittleEndian.Uint64(text[i:])
-		if found := highBits &^ (differs(word, '"') & differs(word, '\\')); found != 0 {
+		// Only a zero byte gains its high bit by losing one. A borrow spoils later bytes alone.
+		if found := (((word ^ eachByte*'"') - eachByte) | ((word ^ eachByte*'\\') - eachByte)) &^ word & highBits; found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}

@@ -20,11 +20,17 @@ func (s *Scanner) Text() []byte {
 		s.Skip()
 		return nil
 	}
-	s.scratch, _ = s.AppendRaw(s.scratch[:0])
-	if string(s.scratch) == "null" {
+	literal := s.block[s.pos:]
+	if end := literalLength(literal); 0 < end && end < len(literal) {
+		literal, s.pos = literal[:end], s.pos+end
+	} else {
+		s.scratch, _ = s.AppendRaw(s.scratch[:0])
+		literal = s.scratch
+	}
+	if string(literal) == "null" {
 		return nil
 	}
-	return s.scratch
+	return literal
 }
 
 // Number consumes a value and reads it as a number, quoted or not.
@@ -66,13 +72,17 @@ func (s *Scanner) skipLiteral() {
 		return
 	}
 	for {
-		for s.pos < len(s.block) && isLiteral(s.block[s.pos]) {
-			s.pos++
-		}
-		if s.pos < len(s.block) || !s.nextBlock() {
+		if s.pos += literalLength(s.block[s.pos:]); s.pos < len(s.block) || !s.nextBlock() {
 			return
 		}
 	}
+}
+
+func literalLength(text []byte) (length int) {
+	for length < len(text) && isLiteral(text[length]) {
+		length++
+	}
+	return length
 }
 
 func isLiteral(c byte) bool {
