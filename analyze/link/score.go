@@ -28,6 +28,7 @@ type scorer struct {
 	asleep []sleeper
 	// outlooks remembers those of recent arrivals, each of which is asked again and again.
 	outlooks []outlook
+	suspects []prospect
 }
 
 type sleeper struct {
@@ -61,10 +62,12 @@ func (s *scorer) outlookOf(parent int) *outlook {
 	return o
 }
 
-func (s *scorer) prospect(parent int, at float64) prospect {
+// foresee fills in a prospect. Returning one would cost as much as working it out.
+func (s *scorer) foresee(p *prospect, parent int, at float64) {
 	a := &s.arrivals[parent]
 	windows := s.outlookOf(parent).windows
-	wait, p := max(at-a.end, 0), prospect{pending: 1, never: 1, opens: math.Inf(1)}
+	wait := max(at-a.end, 0)
+	p.density, p.pending, p.never, p.opens = [motives]float64{}, 1, 1, math.Inf(1)
 	for i := range windows {
 		w := &windows[i]
 		density, passed := w.at(wait)
@@ -74,7 +77,6 @@ func (s *scorer) prospect(parent int, at float64) prospect {
 			p.opens = min(p.opens, w.from)
 		}
 	}
-	return p
 }
 
 // advance takes the arrivals up to an index.
@@ -111,20 +113,7 @@ func (s *scorer) explain(i int) {
 	if before := &s.arrivals[i-1]; s.breaker != nil && before.failed {
 		s.tryBreaker(before.end+s.breaker.from, a.start)
 	}
-	type suspect struct {
-		index int
-		prospect
-	}
-	suspects := make([]suspect, 0, maxCandidates+1)
-	s.awake = slices.DeleteFunc(s.awake, func(parent int) bool {
-		p := s.prospect(parent, a.start)
-		if wakes := s.arrivals[parent].end + p.opens; wakes-grain > a.start && !s.alone {
-			s.putToSleep(parent, wakes, &p)
-			return true
-		}
-		suspects = append(suspects, suspect{parent, p})
-		return false
-	})
+	suspects := s.suspectsAt(a.start)
 
 	// Among many, each source has a rate given that it has not yet fired. One
 	// client either follows its last request up or has finished with it.
@@ -133,9 +122,9 @@ func (s *scorer) explain(i int) {
 	if s.alone {
 		fresh, quiet = density, 1
 	}
-	best, bestMotive, most, total := none, motives, 0.0, 0.0
+	best, most, total := none, 0.0, 0.0
 	for at := range suspects {
-		p, parent := &suspects[at], &s.arrivals[suspects[at].index]
+		p, parent := &suspects[at], &s.arrivals[s.awake[at]]
 		if s.alone {
 			fresh, p.pending = fresh*p.never, 1
 		}
@@ -145,7 +134,7 @@ func (s *scorer) explain(i int) {
 			rate += p.density[m]
 		}
 		if total += rate; rate > most {
-			best, most, bestMotive = at, rate, motive(slices.Index(p.density[:], slices.Max(p.density[:])))
+			best, most = at, rate
 		}
 	}
 	if s.alone && most > 0 && s.arrivals[i-1].failed {
@@ -153,9 +142,11 @@ func (s *scorer) explain(i int) {
 	}
 	total += fresh
 	s.score += math.Log(total)
-	for _, p := range suspects {
-		for m, rate := range p.density {
-			s.tallies[s.progress[p.index].row(motive(m))][m].hits += rate / total
+	for at, parent := range s.awake {
+		for m, rate := range &suspects[at].density {
+			if rate != 0 {
+				s.tallies[s.progress[parent].row(motive(m))][m].hits += rate / total
+			}
 		}
 	}
 
@@ -174,11 +165,29 @@ func (s *scorer) explain(i int) {
 		}
 		return
 	}
-	parent := &suspects[best]
-	parent.never = parent.pending
-	s.retire(parent.index, &parent.prospect)
+	parent, p := s.awake[best], &suspects[best]
+	p.never = p.pending
+	s.retire(parent, p)
 	s.awake = slices.Delete(s.awake, best, best+1)
-	s.link(i, parent.index, bestMotive, most/total)
+	s.link(i, parent, motive(slices.Index(p.density[:], slices.Max(p.density[:]))), most/total)
+}
+
+// suspectsAt returns the prospect of each arrival that stays awake, in their order.
+func (s *scorer) suspectsAt(now float64) []prospect {
+	s.suspects = slices.Grow(s.suspects[:0], len(s.awake))[:len(s.awake)]
+	kept := 0
+	for _, parent := range s.awake {
+		p := &s.suspects[kept]
+		s.foresee(p, parent, now)
+		if wakes := s.arrivals[parent].end + p.opens; wakes-grain > now && !s.alone {
+			s.putToSleep(parent, wakes, p)
+		} else {
+			s.awake[kept] = parent
+			kept++
+		}
+	}
+	s.awake = s.awake[:kept]
+	return s.suspects[:kept]
 }
 
 // tryBreaker lets the wait for a new call start over if a breaker was open until then.
@@ -207,8 +216,7 @@ func (s *scorer) wake(now float64) {
 		s.awake = append(s.awake, s.asleep[0].index)
 	}
 	for ; len(s.awake) > maxCandidates; s.awake = s.awake[1:] {
-		p := s.prospect(s.awake[0], now)
-		s.retire(s.awake[0], &p)
+		s.retireAt(s.awake[0], now)
 	}
 }
 
@@ -219,6 +227,12 @@ func (s *scorer) putToSleep(parent int, until float64, p *prospect) {
 	}
 	at, _ := slices.BinarySearchFunc(s.asleep, until, func(s sleeper, until float64) int { return cmp.Compare(s.until, until) })
 	s.asleep = slices.Insert(s.asleep, at, sleeper{until, parent})
+}
+
+func (s *scorer) retireAt(parent int, now float64) {
+	var p prospect
+	s.foresee(&p, parent, now)
+	s.retire(parent, &p)
 }
 
 // retire charges for the time that an arrival went without a follower. It counts
@@ -247,8 +261,7 @@ func (s *scorer) finish() {
 		s.awake = append(s.awake, waiting.index)
 	}
 	for _, parent := range s.awake {
-		p := s.prospect(parent, end)
-		s.retire(parent, &p)
+		s.retireAt(parent, end)
 	}
 	_, quiet, _ := s.newCalls.predict(end)
 	s.score += math.Log(quiet)
