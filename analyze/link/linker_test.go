@@ -121,6 +121,24 @@ func TestAnEndlessCallIsHeldInBoundedMemory(t *testing.T) {
 	want(t, "attempts counted", closed(l)[0][0].Readings[0][0].Attempts, longGroup+10)
 }
 
+func TestAHugeCrowdIsHeldOnlyIfMarkersCanShowItsRetries(t *testing.T) {
+	crowd := func(mark trait) (held int, judged *Incident) {
+		l := linkerOf()
+		for i := range fullGroup {
+			if _, ready := l.Add(sent(float64(i)/1e6, waits(60), takes(1), mark)); len(ready) > 0 {
+				judged = ready[0]
+			}
+		}
+		return len(l.open[0].attempts), judged
+	}
+	held, _ := crowd(counted(0))
+	want(t, "marked attempts held", held, fullGroup)
+	held, judged := crowd(func(*attempt.Attempt) {})
+	want(t, "unmarked attempts held", held, 0)
+	want(t, "calls counted", len(judged.Readings[0]), fullGroup)
+	want(t, "declared as a guess", judged.Ambiguous && judged.CutShort, true)
+}
+
 func TestOnlyAPollThatBreaksAWaitExcusesLaterRequests(t *testing.T) {
 	calls := func(hint float64, round bool, last ...trait) int {
 		arrivals := arrived(sent(0, waits(hint)), sent(1), sent(1.001, last...))

@@ -58,6 +58,7 @@ func FuzzScanner(f *testing.F) {
 		"[\r\n\t\"\",\n                   \"\\u00e9\\ud83d\\ude00\\n\\/\\\\\"]",
 		`["{\"id\":\"1\",\"path\":\"C:\\\\\",\"in\":\"{\\\"a\\\":1}\"}\\\\","\"\"\"\"\"\"\"\"\"\"\"\"\"\"\"\"\\","x"]`,
 		`{"k\u0065y":"\"0123456789abcdef","next":"\"0123456789abcdefg"}`,
+		"{\n  \"é#\": 1,\n  \"]\":{\"a\":null,\"b\" :  2},\r\n\"\\\":\": true\n}",
 		`{"a":1,}`, `{"a"`, `"\ud800"`, "[\x00]",
 	} {
 		for size := range uint8(40) {
@@ -103,6 +104,13 @@ func TestErrors(t *testing.T) {
 		if s.Skip(); s.Err() == nil || !strings.Contains(s.Err().Error(), want) {
 			t.Errorf("%.20s: got %v, want %q", input, s.Err(), want)
 		}
+	}
+}
+
+func TestReadingIsHeldToTheSameDepthAsSkipping(t *testing.T) {
+	s := scan(strings.Repeat(`{"a":`, 2*MaxDepth), 1<<20)
+	if decode(s); s.Err() == nil || !strings.Contains(s.Err().Error(), "nests deeper") {
+		t.Errorf("got %v", s.Err())
 	}
 }
 
