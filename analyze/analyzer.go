@@ -222,7 +222,7 @@ func (a *Analyzer) Finish() *Result {
 	result := &Result{Summary: a.summary, Traffic: a.traffic.finish()}
 	result.Summary.Tested = a.trial.tested
 	if count := a.linker.CutShort(); count > 0 {
-		const detail = "with so many calls failing, those that had gone quiet were not watched for a late retry"
+		const detail = "with so many calls failing, some were not watched for a late retry"
 		a.unread.add(timeline.Note{Kind: timeline.OverLimit, Detail: detail, Count: count}, true)
 	}
 	a.unread.finish(result)

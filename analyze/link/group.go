@@ -87,8 +87,8 @@ func (g *requestGroup) overgrown() bool {
 }
 
 // shed empties the group, given its incidents. The calls that are sure and may go
-// on leave those, and stay by their last attempts.
-func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now timeline.Instant) {
+// on leave those, and stay by their last attempts. It counts any that were too many to stay.
+func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now timeline.Instant) (cutShort int) {
 	g.history = nil
 	for _, a := range g.attempts[len(g.attempts)-historyLength:] {
 		if a.Succeeded() {
@@ -102,7 +102,9 @@ func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now 
 			continue
 		}
 		goesOn := func(call *Call) bool { return call.Last().Failed() && Expiry(call.Last()) >= now }
-		if tooManyToPair(incident.Readings[0], goesOn) {
+		// Without a marker to show their retries, holding so many could only end in a guess.
+		if waiting := countUnmarked(incident.Readings[0], goesOn); waiting > maxUnmarked {
+			cutShort += waiting
 			incident.Ambiguous, incident.CutShort, incident.Rates = true, true, ratesOf(arrivalsOf(nil, attempts, nil))
 			continue
 		}
@@ -117,18 +119,16 @@ func (g *requestGroup) shed(incidents []*Incident, tolerance time.Duration, now 
 		})
 	}
 	g.pending = int32(len(g.attempts))
+	return cutShort
 }
 
-// tooManyToPair reports whether so many calls wait, with no marker to show their
-// retries, that holding them could only end in a guess.
-func tooManyToPair(calls []*Call, goesOn func(*Call) bool) bool {
-	unmarked := 0
+func countUnmarked(calls []*Call, goesOn func(*Call) bool) (unmarked int) {
 	for _, call := range calls {
 		if last := call.Last(); goesOn(call) && !last.Counted && markerOf(last, 0) == (marker{}) {
 			unmarked++
 		}
 	}
-	return unmarked > maxUnmarked
+	return unmarked
 }
 
 // excuseHedges finds the reads that were dropped only because a copy, sent to

@@ -80,7 +80,7 @@ func (l *Linker) Add(next *attempt.Attempt) (kept *attempt.Attempt, ready []*Inc
 	if g.overgrown() {
 		ready = l.incidents(g)
 		l.load -= len(g.attempts)
-		g.shed(ready, l.options.Tolerance(kept), kept.Answered)
+		l.cutShort += g.shed(ready, l.options.Tolerance(kept), kept.Answered)
 		l.load += len(g.attempts)
 	}
 	heap.Fix(&l.open, int(g.place))

@@ -122,19 +122,20 @@ func TestAnEndlessCallIsHeldInBoundedMemory(t *testing.T) {
 }
 
 func TestAHugeCrowdIsHeldOnlyIfMarkersCanShowItsRetries(t *testing.T) {
-	crowd := func(mark trait) (held int, judged *Incident) {
-		l := linkerOf()
+	crowd := func(mark trait) (l *Linker, judged *Incident) {
+		l = linkerOf()
 		for i := range fullGroup {
 			if _, ready := l.Add(sent(float64(i)/1e6, waits(60), takes(1), mark)); len(ready) > 0 {
 				judged = ready[0]
 			}
 		}
-		return len(l.open[0].attempts), judged
+		return l, judged
 	}
-	held, _ := crowd(counted(0))
-	want(t, "marked attempts held", held, fullGroup)
-	held, judged := crowd(func(*attempt.Attempt) {})
-	want(t, "unmarked attempts held", held, 0)
+	marked, _ := crowd(counted(0))
+	want(t, "marked attempts held", len(marked.open[0].attempts), fullGroup)
+	unmarked, judged := crowd(func(*attempt.Attempt) {})
+	want(t, "unmarked attempts held", len(unmarked.open[0].attempts), 0)
+	want(t, "calls noted", unmarked.CutShort(), fullGroup)
 	want(t, "calls counted", len(judged.Readings[0]), fullGroup)
 	want(t, "declared as a guess", judged.Ambiguous && judged.CutShort, true)
 }
