@@ -30,6 +30,9 @@ func parseDate(raw []byte) timeline.Instant {
 	if len(raw) == 0 || len(raw) > maxLength {
 		return 0
 	}
+	if date := new(time.Time); date.UnmarshalText(raw) == nil {
+		return plausible(*date)
+	}
 	// Newer Java puts a narrow no-break space before AM and PM.
 	text := strings.ReplaceAll(strings.ToUpper(strings.TrimSpace(string(raw))), "\u202f", " ")
 	for _, layout := range dateLayouts {

@@ -34,6 +34,7 @@ func (s *Scanner) nextKey(after byte) (key []byte, more bool) {
 			}
 		}
 	}
+	s.pos = skipLineBreak(s.block, s.pos)
 	if after == '{' && !s.open('{', '}') || after == ',' && !s.next('}') {
 		return nil, false
 	}
@@ -87,7 +88,7 @@ func (s *Scanner) open(opening, closing byte) bool {
 // next moves on from an item and reports whether another follows.
 func (s *Scanner) next(closing byte) bool {
 	if s.Peek() == ',' {
-		s.pos++
+		s.pos = skipLineBreak(s.block, s.pos+1)
 		return !s.close(closing)
 	}
 	if !s.close(closing) {

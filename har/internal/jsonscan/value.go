@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 )
 
@@ -39,8 +40,32 @@ func (s *Scanner) Number() (value float64, ok bool) {
 	if len(text) == 0 {
 		return 0, false
 	}
+	if value, ok = plainDecimal(text); ok {
+		return value, true
+	}
 	value, err := strconv.ParseFloat(string(text), 64)
 	return value, err == nil
+}
+
+// plainDecimal reads the numbers that one division gives exactly, as nearly all
+// of a HAR's are, in half the time of strconv.
+func plainDecimal(text []byte) (value float64, ok bool) {
+	const maxLength, maxExact = 19, 1 << 53
+	if text[0] == '-' {
+		return -1, string(text) == "-1"
+	}
+	digits, decimals := uint64(0), 0
+	for i, c := range text {
+		switch {
+		case c-'0' <= 9:
+			digits = 10*digits + uint64(c-'0')
+		case c != '.' || decimals > 0 || i == len(text)-1:
+			return 0, false
+		default:
+			decimals = len(text) - 1 - i
+		}
+	}
+	return float64(digits) / math.Pow10(decimals), len(text) <= maxLength && digits < maxExact
 }
 
 // AppendRaw consumes a value and appends it as written, up to MaxValue bytes
