@@ -3,6 +3,7 @@ package har
 import (
 	"errors"
 	"io"
+	"sync"
 )
 
 const (
@@ -11,13 +12,17 @@ const (
 	blockCount = 4
 )
 
+// spareBlocks saves a folder of small files from clearing new blocks for each.
+var spareBlocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
 // A blockReader reads ahead on a goroutine of its own, which thereby also does
 // any decompression and text decoding.
 type blockReader struct {
 	full, empty chan []byte
 	quit        chan struct{}
-	// err is set before full is closed.
-	err error
+	// err and borrowed are set before full is closed.
+	err      error
+	borrowed []*[blockSize]byte
 
 	current []byte
 	// failed says that next has returned an error other than the end of input.
@@ -27,7 +32,7 @@ type blockReader struct {
 func readAhead(r io.Reader) *blockReader {
 	b := &blockReader{full: make(chan []byte, blockCount), empty: make(chan []byte, blockCount), quit: make(chan struct{})}
 	for range blockCount {
-		b.empty <- nil // Allocated on first use, for the sake of small files.
+		b.empty <- nil // Borrowed on first use, for the sake of small files.
 	}
 	go b.fill(r)
 	return b
@@ -41,7 +46,8 @@ func (b *blockReader) fill(r io.Reader) {
 			return
 		case block := <-b.empty:
 			if block == nil {
-				block = make([]byte, 0, blockSize)
+				b.borrowed = append(b.borrowed, spareBlocks.Get().(*[blockSize]byte))
+				block = b.borrowed[len(b.borrowed)-1][:0]
 			}
 			// io.ReadFull would confuse a cut-off gzip stream with a short last block.
 			for len(block) < blockSize && b.err == nil {
@@ -72,5 +78,8 @@ func (b *blockReader) stop() {
 	close(b.quit)
 	for open := true; open; {
 		_, open = <-b.full
+	}
+	for _, block := range b.borrowed {
+		spareBlocks.Put(block)
 	}
 }

@@ -202,7 +202,7 @@ const (
 	mostCopies = 4
 	// historyBuckets is enough for the requests that a busy client makes between
 	// two rounds of a poll. Up to maxHistories of them keep historyLength successes.
-	historyBuckets, bucketsPerPage = 1 << 15, 1 << 7
+	historyBuckets, bucketsPerPage = 1 << 15, 1 << 4
 	maxHistories, historyLength    = 1 << 13, 31
 	// maxUnfiled is how many successes are entered there at once.
 	maxUnfiled = 64
