@@ -3,8 +3,9 @@ package har
 import "retrylint/timeline"
 
 const (
-	// batchBytes is roughly how much crosses to the sink's goroutine at once.
-	batchBytes = 256 << 10
+	// batchBytes is roughly how much crosses to the sink's goroutine at once. It is
+	// small so that the sink has work before a small file ends.
+	batchBytes, batchesAhead = 32 << 10, 16
 	// maxUndecided bounds what is held back while the exporter is unknown.
 	// Past it, each entry's own shape has to tell.
 	maxUndecided = 8 << 20
@@ -30,7 +31,7 @@ type outbox struct {
 	decided  bool
 }
 
-func newOutbox() *outbox { return &outbox{batches: make(chan []item, 4)} }
+func newOutbox() *outbox { return &outbox{batches: make(chan []item, batchesAhead)} }
 
 func (o *outbox) setExporter(by exporter) { o.exporter, o.decided = by, true }
 
