@@ -17,37 +17,37 @@ type codec struct {
 
 func (c *codec) finding(f *Finding) {
 	c.texts(&f.Message, &f.Cause, &f.Fix, &f.URL)
-	numbers(c, &f.Caller, &f.Attempts)
+	c.numbers(&f.Caller, &f.Attempts)
 	c.flags(&f.Poll)
 	c.origin(&f.Origin)
-	list(c, &f.Evidence, (*codec).step)
-	optional(c, &f.Code, (*codec).code)
+	c.list(&f.Evidence, (*codec).step)
+	c.optional(&f.Code, (*codec).code)
 }
 
 func (c *codec) step(s *Step) {
 	c.texts(&s.Request, &s.Answer)
-	numbers(c, &s.Number, &s.Status)
-	numbers(c, &s.Sent, &s.Received)
-	numbers(c, &s.Hint, &s.Wait, &s.Early)
+	c.numbers(&s.Number, &s.Status)
+	c.numbers(&s.Sent, &s.Received)
+	c.numbers(&s.Hint, &s.Wait, &s.Early)
 	c.flags(&s.Throttled, &s.Failed, &s.AtFault)
 	c.origin(&s.Origin)
 }
 
 func (c *codec) origin(o *timeline.Origin) {
 	c.texts(&o.File)
-	numbers(c, &o.Line, &o.Packet, &o.ResponsePacket)
+	c.numbers(&o.Line, &o.Packet, &o.ResponsePacket)
 }
 
 func (c *codec) code(code *timeline.CodeLocation) {
 	c.texts(&code.File)
-	numbers(c, &code.Line, &code.Column)
-	optional(c, &code.Context, func(c *codec, context *timeline.CodeContext) {
+	c.numbers(&code.Line, &code.Column)
+	c.optional(&code.Context, func(c *codec, context *timeline.CodeContext) {
 		c.texts(&context.Test, &context.Retrier)
-		list(c, &context.Callers, (*codec).code)
+		c.list(&context.Callers, (*codec).code)
 	})
 }
 
-func numbers[T ~int | ~int64](c *codec, values ...*T) {
+func (c *codec) numbers[T ~int | ~int64](values ...*T) {
 	for _, value := range values {
 		if c.reading {
 			read, size := binary.Uvarint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
@@ -61,7 +61,7 @@ func numbers[T ~int | ~int64](c *codec, values ...*T) {
 func (c *codec) texts(values ...*string) {
 	for _, value := range values {
 		size := len(*value)
-		if numbers(c, &size); c.reading {
+		if c.numbers(&size); c.reading {
 			*value, c.in = c.in[:size], c.in[size:]
 		} else {
 			c.out = append(c.out, *value...)
@@ -76,15 +76,15 @@ func (c *codec) flags(values ...*bool) {
 			bits |= 1 << i
 		}
 	}
-	numbers(c, &bits)
+	c.numbers(&bits)
 	for i, value := range values {
 		*value = bits&(1<<i) != 0
 	}
 }
 
-func list[T any](c *codec, values *[]T, each func(*codec, *T)) {
+func (c *codec) list[T any](values *[]T, each func(*codec, *T)) {
 	size := len(*values)
-	if numbers(c, &size); c.reading {
+	if c.numbers(&size); c.reading {
 		*values = slices.Grow((*values)[:0], size)[:size]
 	}
 	for i := range *values {
@@ -93,7 +93,7 @@ func list[T any](c *codec, values *[]T, each func(*codec, *T)) {
 }
 
 // optional reads only into a nil pointer.
-func optional[T any](c *codec, value **T, each func(*codec, *T)) {
+func (c *codec) optional[T any](value **T, each func(*codec, *T)) {
 	present := *value != nil
 	if c.flags(&present); !present {
 		return

@@ -127,8 +127,8 @@ func fill(v reflect.Value, next *int, depth int) {
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		fill(v.Index(0), next, depth+1)
 	case v.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			fill(v.Field(i), next, depth+1)
+		for _, field := range v.Fields() {
+			fill(field, next, depth+1)
 		}
 	}
 }

@@ -40,8 +40,8 @@ type peer struct {
 // join returns the ends of a connection whose handshake is not recorded.
 func (w *wire) join(clientAddress, serverAddress string) (client, server *peer) {
 	// The client's numbers wrap around within its first request.
-	client = &peer{wire: w, End: netwrite.End{Address: netip.MustParseAddrPort(clientAddress), Next: 1<<32 - 20}}
-	server = &peer{wire: w, End: netwrite.End{Address: netip.MustParseAddrPort(serverAddress), Next: uint32(len(w.packets)) * 1_000_003}, other: client}
+	client = &peer{wire: w, Address: netip.MustParseAddrPort(clientAddress), Next: 1<<32 - 20}
+	server = &peer{wire: w, Address: netip.MustParseAddrPort(serverAddress), Next: uint32(len(w.packets)) * 1_000_003, other: client}
 	client.other = server
 	return client, server
 }

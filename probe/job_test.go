@@ -58,7 +58,7 @@ var programs = map[string]func(*job) error{
 		return errors.Join(failures...)
 	},
 	"many": func(j *job) (err error) {
-		for _, name := range strings.Split("abcdefghi", "") {
+		for name := range strings.SplitSeq("abcdefghi", "") {
 			err = errors.Join(err, errorOf(j.call("GET", "/"+name, "")))
 		}
 		return errors.Join(err, errorOf(j.call("DELETE", "/z", "")))

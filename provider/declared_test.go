@@ -8,10 +8,10 @@ func TestDeclaredAPI(t *testing.T) {
 		Serves: func(host string) bool { return host == "billing.test" },
 		Throttles: []Match{
 			{Statuses: []int{420}},
-			{Statuses: []int{200}, Place: Place{JSON: "state"}, Equals: "busy"},
+			{Statuses: []int{200}, JSON: "state", Equals: "busy"},
 		},
 		Permanent:    []Match{{Contains: "plan limit"}},
-		Waits:        []WaitPlace{{Place{Header: "x-wait"}, milli}, {Place: Place{JSON: "until"}}},
+		Waits:        []WaitPlace{{Place{Header: "x-wait"}, milli}, {JSON: "until"}},
 		SafeToRepeat: func(path string) bool { return path == "/quotes" },
 	})
 	const get = "GET billing.test/x"

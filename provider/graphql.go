@@ -79,10 +79,8 @@ func graphQLError(body string) innerError {
 	if !strings.Contains(body, `"errors"`) {
 		return innerError{}
 	}
-	for _, failure := range gjson.Get(body, "errors").Array() {
-		if isGraphQLThrottle(failure) {
-			return innerError{status: http.StatusTooManyRequests, body: body}
-		}
+	if slices.ContainsFunc(gjson.Get(body, "errors").Array(), isGraphQLThrottle) {
+		return innerError{status: http.StatusTooManyRequests, body: body}
 	}
 	return innerError{}
 }

@@ -7,8 +7,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 
 	"retrylint/analyze"
 	"retrylint/timeline"
@@ -18,8 +18,8 @@ import (
 const jsonVersion = 1
 
 type jsonReport struct {
-	jsonOverview `json:",inline"`
-	Findings     jsonArray[jsonFinding] `json:"findings"`
+	jsonOverview
+	Findings jsonArray[jsonFinding] `json:"findings"`
 }
 
 // jsonOverview is all of a report but its findings.

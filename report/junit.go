@@ -51,7 +51,7 @@ type junitProblem struct {
 // writeJUnit makes a test of each fault, or of each scenario of a probe, and
 // one of whether the traffic could be checked.
 func writeJUnit(out *bufio.Writer, v *view, _ Style) error {
-	suite := junitSuite{junitCounts: junitCounts{Name: "retrylint"}}
+	suite := junitSuite{Name: "retrylint"}
 	var faultsLeftOut int
 	if v.Scorecard == nil {
 		var groups []*group

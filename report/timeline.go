@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"encoding/json/jsontext"
 	"github.com/fatih/color"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"retrylint/redact"
 	"retrylint/timeline"

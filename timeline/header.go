@@ -87,10 +87,10 @@ type HeaderBuilder struct {
 // Add appends a field with its value trimmed, and returns its name in lower
 // case, valid until the builder's next use. Pseudo-headers and names that are
 // not tokens are left out, and give nil.
-func (b *HeaderBuilder) Add(name, value []byte) (lowerName []byte) { return addField(b, name, value) }
+func (b *HeaderBuilder) Add(name, value []byte) (lowerName []byte) { return b.add(name, value) }
 
 // AddString is Add for strings.
-func (b *HeaderBuilder) AddString(name, value string) { addField(b, name, value) }
+func (b *HeaderBuilder) AddString(name, value string) { b.add(name, value) }
 
 // Build returns the fields added so far and empties the builder.
 func (b *HeaderBuilder) Build() Header {
@@ -115,7 +115,7 @@ var lowered = func() (table [256]byte) {
 	return table
 }()
 
-func addField[T string | []byte](b *HeaderBuilder, name, value T) (lowerName []byte) {
+func (b *HeaderBuilder) add[T string | []byte](name, value T) (lowerName []byte) {
 	if len(name) == 0 || len(name) > maxName {
 		return nil
 	}

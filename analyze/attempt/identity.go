@@ -33,7 +33,7 @@ type identity struct {
 
 func (id *identity) start(exchange *timeline.Exchange, volatile func(host string) []string) {
 	request := &exchange.Request
-	*id = identity{host: request.Host, credentials: credentials{headers: id.headers, params: id.params}}
+	*id = identity{host: request.Host, headers: id.headers, params: id.params}
 	id.now, id.timesAreIDs = exchange.Sent, provider.NamesByTime(request.Target)
 	id.address = exchange.Client
 	if volatile != nil {

@@ -12,8 +12,8 @@ import (
 func TestOnlyCallsThatWentQuietAreCutShort(t *testing.T) {
 	for hint, wantCut := range map[time.Duration]bool{time.Second: true, time.Hour: false} {
 		linker := New(Options{Tolerance: func(*attempt.Attempt) time.Duration { return 0 }})
-		failure := attempt.Attempt{Host: &attempt.Host{}, Place: &attempt.Place{}, Outcome: timeline.Answered, Sent: 1}
-		failure.Signal = &provider.Signal{Kind: provider.Throttled, Hint: provider.Hint{Source: provider.RetryAfterSeconds, Wait: hint}}
+		failure := attempt.Attempt{Host: &attempt.Host{}, Place: &attempt.Place{}, Outcome: timeline.Answered, Sent: 1,
+			Signal: &provider.Signal{Kind: provider.Throttled, Hint: provider.Hint{Source: provider.RetryAfterSeconds, Wait: hint}}}
 		cut := 0
 		for range openBudget * 3 / 4 {
 			failure.Request++

@@ -46,7 +46,7 @@ func isShortCall(arrivals []arrival) bool {
 
 // oneCall is the account of a short call. It has no rival, and so needs no score.
 func oneCall(arrivals []arrival) *scorer {
-	s := &scorer{hypothesis: hypothesis{alone: true, backsOff: true}, arrivals: arrivals, progress: make([]progress, len(arrivals))}
+	s := &scorer{alone: true, backsOff: true, arrivals: arrivals, progress: make([]progress, len(arrivals))}
 	for i := range arrivals {
 		switch a := &arrivals[i]; {
 		case a.carried != nil:

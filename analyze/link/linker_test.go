@@ -34,7 +34,7 @@ func TestALinkIsAGuessWhereAnInnocentReadingFitsAsWell(t *testing.T) {
 	queued := func(alone, browser, busy bool, after float64) bool {
 		next := sent(0.01 + after)
 		next.SDK.Browser, next.Busy = browser, busy
-		s := scorer{hypothesis: hypothesis{alone: alone}, arrivals: arrived(sent(0, fails), next), progress: []progress{{}, {linked: true}}}
+		s := scorer{alone: alone, arrivals: arrived(sent(0, fails), next), progress: []progress{{}, {linked: true}}}
 		return s.ties()[1].certainty == Guessed
 	}
 	want(t, "a browser's queue", queued(false, true, true, 0.001), true)

@@ -36,8 +36,8 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	refuseUnknownTopics(root)
 	cmd, err := root.ExecuteC()
-	var code exitCode
-	if err != nil && !errors.As(err, &code) {
+	code, isCode := errors.AsType[exitCode](err)
+	if err != nil && !isCode {
 		if cmd == root {
 			err = explainStrayFile(err, args)
 		}
@@ -64,6 +64,7 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or unreadable input,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("retrylint {{.Version}}\n")
+	showSwitchesBare(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"retrylint/provider"
 )
@@ -22,7 +22,7 @@ func (r *reader) api(node *yaml.Node) {
 		"throttle":       each(func(node *yaml.Node) { a.Throttles = append(a.Throttles, r.match(node)) }),
 		"permanent":      each(func(node *yaml.Node) { a.Permanent = append(a.Permanent, r.match(node)) }),
 		"wait":           each(func(node *yaml.Node) { a.Waits = append(a.Waits, r.wait(node)) }),
-		"scope":          func(node *yaml.Node) { a.Scope = scalar(r, node, scope) },
+		"scope":          func(node *yaml.Node) { a.Scope = r.scalar(node, scope) },
 		"volatile":       func(node *yaml.Node) { a.volatile = r.texts(node, parameterName) },
 		"safe-to-repeat": func(node *yaml.Node) { a.SafeToRepeat = MatchPath(r.texts(node, PathGlob)) },
 	})
@@ -34,14 +34,14 @@ func (r *reader) api(node *yaml.Node) {
 
 func (r *reader) placeKeys(place *provider.Place) keys {
 	return keys{
-		"header": func(node *yaml.Node) { place.Header = strings.ToLower(scalar(r, node, parameterName)) },
+		"header": func(node *yaml.Node) { place.Header = strings.ToLower(r.scalar(node, parameterName)) },
 		"json":   func(node *yaml.Node) { place.JSON = jsonPath(r.text(node)) },
 	}
 }
 
 func (r *reader) match(node *yaml.Node) (m provider.Match) {
 	ok := r.mapping(node, r.placeKeys(&m.Place), keys{
-		"status":   each(func(node *yaml.Node) { m.Statuses = append(m.Statuses, scalar(r, node, wholeNumber(200, 599))) }),
+		"status":   each(func(node *yaml.Node) { m.Statuses = append(m.Statuses, r.scalar(node, wholeNumber(200, 599))) }),
 		"equals":   func(node *yaml.Node) { m.Equals = r.text(node) },
 		"contains": func(node *yaml.Node) { m.Contains = r.text(node) },
 	})
@@ -66,7 +66,7 @@ func (r *reader) wait(node *yaml.Node) (w provider.WaitPlace) {
 	})
 	hasUnit := false
 	ok := r.mapping(node, r.placeKeys(&w.Place), keys{
-		"unit": func(node *yaml.Node) { w.Unit, hasUnit = scalar(r, node, unit), true },
+		"unit": func(node *yaml.Node) { w.Unit, hasUnit = r.scalar(node, unit), true },
 	})
 	switch {
 	case ok && (w.Header == "") == (w.JSON == ""):

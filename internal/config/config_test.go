@@ -113,6 +113,7 @@ func TestMistakes(t *testing.T) {
 		"rules:\n\tearly-retry: off":                 "indent with spaces",
 		"overrides:\n- host: *.corp":                 "in quotes",
 		"sources:\n  /a: \"src\\client.py:1\"":       "without double quotes",
+		"rules:\n  a: \"off\n  b: off\n":             "quoted scalar that starts on line 2",
 		"rules: &a {<<: *a}":                         "not valid YAML",
 		"rules: {}\n---\nignore: []":                 "f.yaml:3: a second YAML document",
 		"a: 1\nb: 2":                                 "\nf.yaml:2: unknown key \"b\"",

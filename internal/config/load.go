@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -137,11 +137,15 @@ func parseYAML(text []byte) (documents []*yaml.Node, err error) {
 // syntaxError words the YAML parser's complaint like our own, and names the
 // usual causes that it does not.
 func syntaxError(path string, text []byte, err error) error {
-	message := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:"))
-	var line int
-	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
-		path = fmt.Sprintf("%s:%d", path, line)
-		_, message, _ = strings.Cut(message, ": ")
+	message := err.Error()
+	if complaint, ok := errors.AsType[*yaml.LoadError](err); ok {
+		if message = complaint.Message; complaint.Mark.Line > 0 {
+			path = fmt.Sprintf("%s:%d", path, complaint.Mark.Line)
+		}
+		// A quote or bracket that is left open is noticed only further down.
+		if began := complaint.ContextMark.Line; 0 < began && began < complaint.Mark.Line {
+			message += fmt.Sprintf(" %s that starts on line %d", complaint.ContextMsg, began)
+		}
 	}
 	switch {
 	case bytes.Contains(text, []byte("\n\t")) && (strings.Contains(message, "cannot start any token") || strings.Contains(message, "tab")):

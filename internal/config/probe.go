@@ -3,7 +3,7 @@ package config
 import (
 	"strconv"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // Probe is a project's own probe.
@@ -20,7 +20,7 @@ func (r *reader) probe(node *yaml.Node) {
 	probe := &r.config.Probe
 	probe.Flags = map[string][]string{}
 	one := func(name string, check func(string) (string, error)) func(*yaml.Node) {
-		return func(node *yaml.Node) { probe.Flags[name] = []string{scalar(r, node, check)} }
+		return func(node *yaml.Node) { probe.Flags[name] = []string{r.scalar(node, check)} }
 	}
 	several := func(name string, check func(string) (string, error)) func(*yaml.Node) {
 		return func(node *yaml.Node) { probe.Flags[name] = r.texts(node, check) }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // A reader walks a YAML tree into a Config. It notes each mistake and goes on,
@@ -119,13 +119,13 @@ func (r *reader) texts(node *yaml.Node, check func(string) (string, error)) (tex
 		r.fail(node, "the value is missing")
 	}
 	for _, item := range list(node) {
-		texts = append(texts, scalar(r, item, check))
+		texts = append(texts, r.scalar(item, check))
 	}
 	return texts
 }
 
 // scalar reads one value with a parser.
-func scalar[T any](r *reader, node *yaml.Node, parse func(string) (T, error)) (value T) {
+func (r *reader) scalar[T any](node *yaml.Node, parse func(string) (T, error)) (value T) {
 	text := r.text(node)
 	if text == "" {
 		return value

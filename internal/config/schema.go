@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"retrylint/analyze"
 	"retrylint/timeline"
@@ -49,7 +49,7 @@ func (r *reader) layerKeys(l *layer) keys {
 	l.levels = map[string]analyze.Level{}
 	return keys{
 		"rules": func(node *yaml.Node) {
-			r.entries(node, func(key, value *yaml.Node) { l.levels[scalar(r, key, r.ruleID)] = scalar(r, value, level) })
+			r.entries(node, func(key, value *yaml.Node) { l.levels[r.scalar(key, r.ruleID)] = r.scalar(value, level) })
 		},
 		"thresholds": func(node *yaml.Node) { r.thresholds(node, l) },
 	}
@@ -59,18 +59,18 @@ func (r *reader) thresholds(node *yaml.Node, l *layer) {
 	type T = analyze.Thresholds
 	const most = 1_000_000
 	r.mapping(node, keys{
-		"tolerance":             threshold(r, l, duration, func(t *T) *time.Duration { return &t.Tolerance }),
-		"max-attempts":          threshold(r, l, wholeNumber(1, most), func(t *T) *int { return &t.MaxAttempts }),
-		"max-backoff":           threshold(r, l, duration, func(t *T) *time.Duration { return &t.MaxBackoff }),
-		"backoff-waits":         threshold(r, l, wholeNumber(2, most), func(t *T) *int { return &t.BackoffWaits }),
-		"permanent-repeats":     threshold(r, l, wholeNumber(1, most), func(t *T) *int { return &t.PermanentRepeats }),
-		"excessive-wait-factor": threshold(r, l, factor, func(t *T) *float64 { return &t.ExcessiveWaitFactor }),
+		"tolerance":             r.threshold(l, duration, func(t *T) *time.Duration { return &t.Tolerance }),
+		"max-attempts":          r.threshold(l, wholeNumber(1, most), func(t *T) *int { return &t.MaxAttempts }),
+		"max-backoff":           r.threshold(l, duration, func(t *T) *time.Duration { return &t.MaxBackoff }),
+		"backoff-waits":         r.threshold(l, wholeNumber(2, most), func(t *T) *int { return &t.BackoffWaits }),
+		"permanent-repeats":     r.threshold(l, wholeNumber(1, most), func(t *T) *int { return &t.PermanentRepeats }),
+		"excessive-wait-factor": r.threshold(l, factor, func(t *T) *float64 { return &t.ExcessiveWaitFactor }),
 	})
 }
 
-func threshold[V any](r *reader, l *layer, parse func(string) (V, error), field func(*analyze.Thresholds) *V) func(*yaml.Node) {
+func (r *reader) threshold[V any](l *layer, parse func(string) (V, error), field func(*analyze.Thresholds) *V) func(*yaml.Node) {
 	return func(node *yaml.Node) {
-		value := scalar(r, node, parse)
+		value := r.scalar(node, parse)
 		l.thresholds = append(l.thresholds, func(t *analyze.Thresholds) { *field(t) = value })
 	}
 }
@@ -92,7 +92,7 @@ func (r *reader) ignore(node *yaml.Node) {
 }
 
 func (r *reader) source(key, value *yaml.Node) {
-	r.config.sources = append(r.config.sources, source{scalar(r, key, endpoint), scalar(r, value, codeLocation)})
+	r.config.sources = append(r.config.sources, source{r.scalar(key, endpoint), r.scalar(value, codeLocation)})
 }
 
 func (r *reader) ruleID(id string) (string, error) {
@@ -148,13 +148,13 @@ func endpoint(text string) (s selector, err error) {
 // codeLocation reads "src/client.py:42". The line is optional.
 func codeLocation(text string) (timeline.CodeLocation, error) {
 	file := strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "./")
-	colon := strings.LastIndexByte(file, ':')
-	if colon < 0 || strings.Contains(file[colon:], "/") {
+	name, number, found := strings.CutLast(file, ":")
+	if !found || strings.Contains(number, "/") {
 		return timeline.CodeLocation{File: file, Line: 1}, nil
 	}
-	line, err := strconv.Atoi(file[colon+1:])
-	if err != nil || line < 1 || colon == 0 || strings.Contains(file[strings.LastIndexByte(file, '/')+1:colon], ":") {
+	line, err := strconv.Atoi(number)
+	if err != nil || line < 1 || name == "" || strings.Contains(name[strings.LastIndexByte(name, '/')+1:], ":") {
 		return timeline.CodeLocation{}, fmt.Errorf("%q is not a file and line such as src/client.py:42", text)
 	}
-	return timeline.CodeLocation{File: file[:colon], Line: line}, nil
+	return timeline.CodeLocation{File: name, Line: line}, nil
 }

@@ -69,7 +69,7 @@ func (r *Reader) open(name string) (*source, error) {
 	s := &source{name: name, content: r.Stdin, close: func() error { return nil }, live: r.IsPipe(name)}
 	if name != StandardInput {
 		file, err := os.Open(name)
-		if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
+		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, pathError.Err
 		}
 		s.content, s.close = file, file.Close

@@ -30,13 +30,16 @@ var (
 	goClient = client{name: "go", build: "CGO_ENABLED=0 go build -o client goclient/main.go", command: "./client"}
 )
 
-// clients all ignore the proxy variables, on Node 20 at least.
+// directFetch is fetch as it behaves when it is not told to read the proxy variables.
+var directFetch = client{name: "fetch", needs: "node", command: "env -u NODE_USE_ENV_PROXY node client.mjs fetch", hooked: true}
+
+// clients all ignore the proxy variables, but for Node's plain fetch.
 var clients = []client{
 	curl, goClient,
 	{name: "java", needs: "java javac", command: "java Client.java"},
 	{name: "wget", needs: "wget", command: `sh -c 'wget --no-proxy -O- --header Content-Type:application/json --post-data {} $0 $0'`},
 	{name: "php", needs: "php", command: "php client.php"},
-	node("fetch"), node("agent"), node("http2"),
+	directFetch, node("fetch"), node("agent"), node("http2"),
 	python("http_client", ""), python("bare_urllib3", "python3:urllib3"), python("with_httplib2", "python3:httplib2"),
 	python("httpx_transport", "python3:httpx"), python("with_aiohttp", "python3:aiohttp"), python("on_uvloop", "python3:aiohttp python3:uvloop"),
 }
@@ -92,7 +95,7 @@ func TestTheVariablesAloneMissAClientAndSaySo(t *testing.T) {
 
 func TestClientsAreSeenUnderDockersProfile(t *testing.T) {
 	testenv.Long(t)
-	for _, c := range []client{curl, goClient, node("fetch"), python("with_aiohttp", "python3:aiohttp"), python("polled_first", "")} {
+	for _, c := range []client{curl, goClient, directFetch, python("with_aiohttp", "python3:aiohttp"), python("polled_first", "")} {
 		t.Run(c.name, func(t *testing.T) {
 			u := newUser(t)
 			u.prepare(c)

@@ -2,6 +2,7 @@ package mockapi
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -154,9 +155,7 @@ func TestSuccessesReadBack(t *testing.T) {
 				t.Fatal("not shaped")
 			}
 			window := responder.WindowHeaders(Refusal{Wait: 9 * time.Second, Limit: 5, Remaining: remaining, Now: timelinetest.Now})
-			for name, values := range window {
-				reply.Header[name] = values
-			}
+			maps.Copy(reply.Header, window)
 			got := readBack(t, request, reply)
 			spent := remaining == 0 && len(window) > 0 && len(got.Items) == 0
 			if got.Signal.Kind != provider.Success || (got.Signal.Hint.Source != provider.NoHint) != spent {

@@ -9,7 +9,6 @@ import (
 	"retrylint/analyze/attempt"
 	"retrylint/har"
 	"retrylint/provider"
-	"retrylint/proxy/mockapi"
 	"retrylint/timeline"
 )
 
@@ -59,7 +58,7 @@ func (l loader) Exchange(e *timeline.Exchange) {
 	}
 	l.Add(&Answer{
 		Request: e.Request, Whole: e.Request.Body, Sent: e.Sent, Open: response.Header.Has(openField),
-		Reply: mockapi.Reply{Status: response.Status, Header: header, Body: response.Body.Data},
+		Status: response.Status, Header: header, Body: response.Body.Data,
 	})
 }
 

@@ -34,7 +34,7 @@ type packetFile struct {
 
 func newPacketFile(file io.Writer, format func(io.Writer) *netwrite.Writer, open opener) *packetFile {
 	out := newOutput(file)
-	return &packetFile{wire: wire{output: out, packets: format(out)}, open: open, workersPerSession: 1}
+	return &packetFile{output: out, packets: format(out), open: open, workersPerSession: 1}
 }
 
 func newPcap(file io.Writer, open opener) *packetFile {

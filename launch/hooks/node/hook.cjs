@@ -1,4 +1,5 @@
-// Node loads this before the program, through NODE_OPTIONS.
+// Node loads this before the program, through NODE_OPTIONS. That is the
+// program's own Node, so the hooks keep to what old releases have.
 "use strict";
 
 for (const part of ["./callsites.cjs", "./redirect.cjs"]) {

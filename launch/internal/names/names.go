@@ -82,7 +82,7 @@ func (b *Book) answer(query []byte) ([]byte, error) {
 		return nil, err
 	}
 	reply := dnsmessage.Message{
-		Header:    dnsmessage.Header{ID: header.ID, Response: true, Authoritative: true, RecursionDesired: header.RecursionDesired, RecursionAvailable: true},
+		ID: header.ID, Response: true, Authoritative: true, RecursionDesired: header.RecursionDesired, RecursionAvailable: true,
 		Questions: []dnsmessage.Question{question},
 	}
 	if question.Type == dnsmessage.TypeA {

@@ -54,7 +54,7 @@ func (r *rig) add(packet link.Packet) {
 
 // connect puts the first byte of both sides at 1.
 func (r *rig) connect(n int) {
-	r.add(link.Packet{Src: server, Dst: client(n), Ack: 1, Flags: link.Flags{SYN: true, ACK: true}})
+	r.add(link.Packet{Src: server, Dst: client(n), Ack: 1, SYN: true, ACK: true})
 }
 
 func (r *rig) send(n int, seq int, data []byte) {
@@ -108,7 +108,7 @@ func TestTranslatedConnectionIsReadOnce(t *testing.T) {
 	const seq = 0x12345678
 	r := newRig()
 	for n := range 2 {
-		r.add(link.Packet{Src: client(n), Dst: server, Seq: seq, Clock: 99, Flags: link.Flags{SYN: true}})
+		r.add(link.Packet{Src: client(n), Dst: server, Seq: seq, Clock: 99, SYN: true})
 		r.send(n, seq+1, []byte("once"))
 	}
 	if r.Flush(r.at); r.received != len("once") {
@@ -130,7 +130,7 @@ func FuzzTable(f *testing.F) {
 			packet := link.Packet{
 				Src: client(int(script[0] >> 7)), Dst: server, Seq: uint32(script[1]), Ack: uint32(script[2]),
 				Payload: make([]byte, script[3]&15), Missing: int(script[3] >> 6),
-				Flags: link.Flags{SYN: bit(1), ACK: bit(2), FIN: bit(3), RST: bit(4)},
+				SYN: bit(1), ACK: bit(2), FIN: bit(3), RST: bit(4),
 			}
 			if bit(0) {
 				packet.Src, packet.Dst = packet.Dst, packet.Src

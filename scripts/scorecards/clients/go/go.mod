@@ -1,6 +1,6 @@
 module client
 
-go 1.26
+go 1.27
 
 require (
 	github.com/hashicorp/go-cleanhttp v0.5.2 // indirect
