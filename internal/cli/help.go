@@ -9,10 +9,12 @@ import (
 	"github.com/spf13/pflag"
 )
 
+// Cobra's template functions are global, and command lines may run side by side.
+func init() { cobra.AddTemplateFunc("bareUsages", bareUsages) }
+
 // showSwitchesBare keeps pflag's "[=true|false]" out of the help, where it would
 // push every description to the right.
 func showSwitchesBare(root *cobra.Command) {
-	cobra.AddTemplateFunc("bareUsages", bareUsages)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", " | bareUsages"))
 }
 
