@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -53,6 +54,8 @@ func call(transport *http.Transport, method, habit string) int {
 		if err != nil {
 			return 1
 		}
+		// Left unread, it may make the transport dial a spare connection, as a second caller would.
+		_, _ = io.Copy(io.Discard, response.Body)
 		response.Body.Close()
 		if response.StatusCode == http.StatusOK {
 			return 0
