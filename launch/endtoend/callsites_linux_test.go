@@ -30,7 +30,8 @@ func TestFindingsLandOnTheLineThatSent(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			u := newUser(t)
 			u.prepare(c)
-			file := strings.Fields(c.command)[1]
+			words := strings.Fields(c.command)
+			file := words[len(words)-2]
 			for _, rest := range []string{"auto https", "hooks https", "auto http"} {
 				intercept, scheme, _ := strings.Cut(rest, " ")
 				r := u.run("--offline --intercept " + intercept + " -- " + c.command + " '" + scheme + "://api.example.com/a?b=c'")
